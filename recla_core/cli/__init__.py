@@ -1,0 +1,41 @@
+"""The ``recla`` command. Each subcommand is a module, with its slow imports inside it."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from recla_core import __version__
+
+COMMANDS = (
+    *("demo", "fit", "predict", "discretize", "threshold"),
+    *("plugins", "new-plugin", "check", "compare"),
+)
+USER_ERRORS = (ValueError, TypeError, LookupError, OSError, ImportError)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = f"{__name__}.{cmd_name.replace('-', '_')}"
+        return import_module(module).command if cmd_name in COMMANDS and find_spec(module) else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when, say, `head` has read enough.
+        except USER_ERRORS as error:
+            if ctx.params["traceback"]:
+                raise
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="recla")
+@click.option("--traceback", is_flag=True, help="Show the traceback of an error.")
+def main(traceback: bool) -> None:
+    """Regression through classification, with readable rules and calibrated intervals."""

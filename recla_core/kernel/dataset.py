@@ -1,0 +1,95 @@
+"""Training data, checked once at the door."""
+
+from numbers import Integral
+from typing import Any
+
+import attrs
+import narwhals as nw
+import numpy as np
+from scipy import sparse
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_random_state, column_or_1d, get_tags
+
+from recla_core.kernel.arrays import Floats, Integers, Rows, take
+from recla_core.kernel.encoding import Encoder, fit_encoder
+from recla_core.kernel.schema import Schema, as_table, learn_schema
+from recla_core.kernel.splitting import SortedRows
+from recla_core.kernel.target import check_numbers, check_weights
+
+
+@attrs.frozen(eq=False)
+class Dataset:
+    """Rows as the schema reads them, with target, positive weights and group numbers."""
+
+    schema: Schema
+    rows: Rows
+    y: Floats
+    weights: Floats | None
+    groups: Integers | None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def subset(self, indices: Integers) -> "Dataset":
+        """Select rows by position."""
+        parts = (self.rows, self.y, self.weights, self.groups)
+        return Dataset(self.schema, *(take(part, indices) for part in parts))
+
+    def encode(self, estimator: Any = None) -> tuple[Encoder, Rows]:
+        """Fit an encoder for `estimator` on these rows, and return it with the rows encoded."""
+        dense = sparse.issparse(self.rows) and not (
+            hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+        )
+        return fit_encoder(self.schema, self.rows, self.y, self.groups, dense)
+
+    def sorted_rows(self, with_X: bool = False) -> SortedRows:
+        """Sort the rows for splitters, which always get X as a dense array of numbers."""
+        if not with_X:
+            return SortedRows(self.y, self.weights)
+        data = check_dataset(self.rows, self.y, groups=self.groups) if self.schema.raw else self
+        return SortedRows(self.y, self.weights, data.encode()[1])
+
+
+def check_dataset(
+    X: Any, y: Any, sample_weight: Any = None, groups: Any = None, *, raw: bool = False
+) -> Dataset:
+    """Check the arguments of `fit`, and leave out the rows of weight 0."""
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    table = nw.to_native(as_table(X), pass_through=True)
+    y = np.asarray(y)
+    y = check_numbers(column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y, "The target")
+    if table.shape[0] != len(y):
+        raise ValueError(f"X has {table.shape[0]} rows, but the target has {len(y)}.")
+    weights = check_weights(sample_weight, len(y)) if len(y) else None
+    numbers = _number_groups(groups, len(y))
+    if weights is not None and not weights.all():
+        kept = np.flatnonzero(weights)
+        table, y, weights, numbers = (take(part, kept) for part in (table, y, weights, numbers))
+    if len(y) < 2:
+        raise ValueError(f"Fitting needs at least 2 rows, but got {len(y)} sample(s).")
+    schema = learn_schema(table, raw)
+    return Dataset(schema, schema.read(table), y, weights, numbers)
+
+
+def prepares_own_input(estimator: Any) -> bool:
+    """Say whether an estimator is or holds a Pipeline, and so gets the user's table unchanged."""
+    nested = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    return any(isinstance(each, Pipeline) for each in (estimator, *nested))
+
+
+def draw_seed(random_state: Any) -> int:
+    """Turn a ``random_state`` parameter into one whole number."""
+    state = check_random_state(random_state)
+    return int(random_state if isinstance(random_state, Integral) else state.randint(2**31 - 1))
+
+
+def _number_groups(groups: Any, n_rows: int) -> Integers | None:
+    if groups is None:
+        return None
+    labels = np.asarray(groups)
+    if labels.shape != (n_rows,):
+        raise ValueError(f"groups needs one label for each of {n_rows} rows, not {labels.shape}.")
+    # Labels of mixed types can't be sorted, but their texts can.
+    texts = np.array([str(each) for each in labels]) if labels.dtype == object else labels
+    return np.unique(texts, return_inverse=True)[1]

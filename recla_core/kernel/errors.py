@@ -1,0 +1,20 @@
+"""Errors that name the component at fault."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ComponentError(ValueError):
+    """A splitter, search, evaluator, learner or metric raised, or broke its contract."""
+
+
+@contextmanager
+def blaming(component: str, occasion: object = None) -> Iterator[None]:
+    """Report an exception in the block as a failure of `component` on `occasion`."""
+    try:
+        yield
+    except (ComponentError, MemoryError):
+        raise
+    except Exception as error:
+        on = "" if occasion is None else f" on {occasion}"
+        raise ComponentError(f"{component} failed{on}. {type(error).__name__}: {error}") from error

@@ -1,0 +1,105 @@
+"""Call a splitter by its contract."""
+
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from recla_core.kernel.arrays import Floats, Rows, take
+from recla_core.kernel.components import accepted, label, resolve
+from recla_core.kernel.errors import blaming
+from recla_core.kernel.intervals import MAX_INTERVALS, Interval, Intervals, occupied
+from recla_core.kernel.target import check_numbers, check_weights
+
+
+class SortedRows:
+    """Training rows in the order of the target, read-only, as splitters get them."""
+
+    def __init__(self, y: Floats, weights: Floats | None, X: Rows = None) -> None:
+        order = None if weights is None and X is None else np.argsort(y, kind="stable")
+        self.y = np.sort(y) if order is None else y[order]
+        self.extras = {"sample_weight": take(weights, order), "X": take(X, order)}
+        for array in (self.y, *self.extras.values()):
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False
+
+
+class Splitter:
+    """A splitter with its name, called with the keywords that it asks for."""
+
+    def __init__(self, name: str, function: Callable[..., ArrayLike]) -> None:
+        self.name = name
+        self.function = function
+        self.keywords = accepted(function) & {"sample_weight", "X"}
+
+    def __call__(self, rows: SortedRows, n: int, within: Interval | None = None) -> Intervals:
+        """Cut the rows, or those within an interval, into at most `n` intervals."""
+        n = check_count(n)
+        part = slice(None)
+        if within is not None:
+            part = slice(*rows.y.searchsorted(tuple(within), side="right"))
+        y = rows.y[part]
+        if n == 1 or len(y) == 0 or y[0] == y[-1]:
+            return Intervals([])
+        keywords = {name: take(rows.extras[name], part) for name in self.keywords}
+        with blaming(f"Splitter {self.name!r}", f"{n} intervals"):
+            return occupied(self.function(y, n, **keywords), y)
+
+
+def check_count(n: Any) -> int:
+    """Return a valid number of intervals."""
+    if not isinstance(n, Integral) or isinstance(n, bool):
+        raise TypeError(f"n_intervals must be a whole number, not {n!r}.")
+    if not 1 <= int(n) <= MAX_INTERVALS:
+        raise ValueError(f"n_intervals must be from 1 to the limit of {MAX_INTERVALS}, not {n}.")
+    return int(n)
+
+
+def discretize(
+    y: ArrayLike,
+    splitter: str | Callable[..., ArrayLike] = "ep",
+    n_intervals: int = 10,
+    *,
+    sample_weight: ArrayLike | None = None,
+    X: Rows = None,
+) -> Intervals:
+    """Cut a target into intervals.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Finite numbers, in any order.
+    splitter : str or callable, default="ep"
+        A name from ``available("splitter")``, or a callable ``(y, n_intervals) -> cuts``.
+    n_intervals : int, default=10
+        The number to ask for, at most 256. Ties and empty intervals can leave fewer.
+    sample_weight : array-like of shape (n_samples,), optional
+        A whole-number weight gives the same cuts as repeating the row.
+    X : array-like or data frame, optional
+        Features, for a splitter that reads them.
+
+    Returns
+    -------
+    Intervals
+
+    Examples
+    --------
+    >>> discretize([1, 3, 6, 7, 8, 9.5, 10, 11], splitter="km", n_intervals=3).cuts.tolist()
+    [4.5, 8.75]
+    """
+    split = Splitter(label("splitter", splitter), resolve("splitter", splitter))
+    if "X" in split.keywords:
+        from recla_core.kernel.dataset import check_dataset  # Slow: it imports scikit-learn.
+
+        if X is None:
+            raise ValueError(f"Splitter {split.name!r} reads the features. Pass them as X.")
+        return split(check_dataset(X, y, sample_weight).sorted_rows(with_X=True), n_intervals)
+    values = check_numbers(y, "The target")
+    if not len(values):
+        raise ValueError("The target is empty, so there is nothing to cut.")
+    weights = check_weights(sample_weight, len(values))
+    if weights is not None:
+        values, weights = values[weights > 0], weights[weights > 0]
+    return split(SortedRows(values, weights), n_intervals)
