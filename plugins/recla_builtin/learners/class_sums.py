@@ -1,0 +1,82 @@
+"""Classifiers that need only each class's sums of some columns."""
+
+from typing import Any
+
+import numpy as np
+
+from recla_builtin.learners.base import SharedWorkClassifier, indicators
+from recla_core import Floats, Integers, LeastSquares
+
+
+class _LinearScores(SharedWorkClassifier):
+    """A model is a row of coefficients and an intercept for each class."""
+
+    def _study(self, X: Floats, weights: Floats | None) -> Any:
+        return LeastSquares(X, weights)
+
+    def _answer(self, model: tuple[Floats, Floats], view: Floats) -> Floats:
+        # Classes by rows: numpy is much faster along a long last axis.
+        scores = model[0] @ view.T
+        scores += model[1][:, None]
+        self._make_positive(scores)
+        scores *= 1 / scores.sum(axis=0)
+        return scores.T
+
+    def _make_positive(self, scores: Floats) -> None:
+        scores -= scores.max(axis=0)
+        np.exp(np.maximum(scores, -500, out=scores), out=scores)  # Underflow is slow.
+
+
+class IndicatorRegression(_LinearScores):
+    """Least squares on class indicators. Scores below 0 become 0, and the rest sum to 1."""
+
+    def _learn(self, study: LeastSquares, labels: Integers) -> tuple[Floats, Floats]:
+        return study.solve(indicators(labels))
+
+    def _make_positive(self, scores: Floats) -> None:
+        np.maximum(scores, 0, out=scores)
+
+
+class LinearDiscriminant(_LinearScores):
+    """Linear discriminant analysis: Gaussian classes that share one covariance."""
+
+    def _learn(self, study: LeastSquares, labels: Integers) -> tuple[Floats, Floats]:
+        covariances, priors = study.moments(indicators(labels))
+        means = covariances / priors[:, None]
+        # Whitened, the covariance within classes is I - means.T @ covariances. Woodbury's
+        # identity inverts it at the size of the classes. The ridge is for perfect separation.
+        within = (1 + 1e-11) * np.eye(len(priors)) - means @ covariances.T
+        directions = np.linalg.solve(within, means)
+        coef = directions @ study.whitening.T
+        return coef, np.log(priors) - (directions * means).sum(axis=1) / 2 - coef @ study.mean
+
+
+class NaiveBayes(_LinearScores):
+    """Gaussian naive Bayes.
+
+    Parameters
+    ----------
+    var_smoothing : float, default=1e-9
+        Added to each variance, on standardised columns.
+    """
+
+    def __init__(self, var_smoothing: float = 1e-9) -> None:
+        self.var_smoothing = var_smoothing
+
+    def _study(self, X: Floats, weights: Floats | None) -> tuple[Floats, Floats | None]:
+        return np.ascontiguousarray(self._view(X)), weights
+
+    def _view(self, X: Floats) -> Floats:
+        return np.hstack([X, X * X])
+
+    def _learn(
+        self, study: tuple[Floats, Floats | None], labels: Integers
+    ) -> tuple[Floats, Floats]:
+        columns, weights = study
+        sizes = np.bincount(labels, weights)
+        means, squares = np.hsplit(indicators(labels, weights) @ columns / sizes[:, None], 2)
+        variances = np.maximum(squares - means**2, 0) + self.var_smoothing
+        # A column that is constant in training says nothing, whatever a new row holds there.
+        precisions = squares.any(axis=0) / variances
+        offsets = (np.log(variances) + means**2 * precisions).sum(axis=1)
+        return np.hstack([means * precisions, -precisions / 2]), np.log(sizes) - offsets / 2
