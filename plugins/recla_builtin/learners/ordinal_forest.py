@@ -1,0 +1,105 @@
+"""Extra trees that each learn several cuts at once."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils import Tags, check_random_state
+
+from recla_builtin.learners.ordered import Array, OrderedClassifier
+
+
+class OrdinalForest(OrderedClassifier):
+    """A forest whose splits respect the order of the classes, and whose leaves count them.
+
+    Each tree draws its own cuts, equal-count or equal-width at a random offset, and learns all
+    the labels ``y > cut`` together. So it splits on changes of spread and shape, not only of
+    the mean, and its cost hardly grows with the number of classes.
+
+    Parameters
+    ----------
+    n_estimators : int, default=50
+    n_cuts : int, default=16
+        The cuts that each tree learns.
+    min_samples_leaf : int, default=2
+    max_features : int or float, default=1.0
+        The number or share of the features that each split tries.
+    random_state : int, RandomState or None, default=None
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 50,
+        n_cuts: int = 16,
+        min_samples_leaf: int = 2,
+        max_features: float = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.n_cuts = n_cuts
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _fit(self, X: Any, labels: Array, weights: Array | None) -> None:
+        if min(self.n_estimators, self.n_cuts) < 1:
+            raise ValueError("n_estimators and n_cuts must be at least 1.")
+        random = check_random_state(self.random_state)
+        self.origin_, self.unit_ = _units(X)
+        X = self._single_precision(X)
+        by_column = X.tocsc() if sparse.issparse(X) else np.asfortranarray(X)
+        self.trees_ = []
+        for index in range(self.n_estimators):
+            steps = (np.arange(self.n_cuts) + random.uniform()) / self.n_cuts
+            above = labels[:, None] > self._cuts_at(steps, width_share=index % 2)
+            tree = ExtraTreeRegressor(
+                min_samples_leaf=self.min_samples_leaf,
+                max_features=self.max_features,
+                random_state=random,
+            )
+            with config_context(skip_parameter_validation=index > 0):
+                tree.fit(by_column, above.astype(float), weights, check_input=False)
+            self.trees_.append(tree.set_params(random_state=None))
+        leaves = self._leaves(X)
+        counts = np.ones(len(labels)) if weights is None else weights
+        rows_by_class = sparse.csr_array((counts, (np.arange(len(labels)), labels)))
+        totals = (leaves.T @ counts).clip(min=1e-300) * len(self.trees_)
+        self.leaf_shares_ = sparse.csr_array(
+            sparse.diags_array(1 / totals) @ (leaves.T @ rows_by_class)
+        )
+
+    def _probabilities(self, X: Any) -> Array:
+        return (self._leaves(self._single_precision(X)) @ self.leaf_shares_).toarray()
+
+    def _single_precision(self, X: Any) -> Any:
+        """Rescale, since trees work in float32 and take values within 1e-7 for equal."""
+        if not sparse.issparse(X):
+            return ((X - self.origin_) / self.unit_).clip(-1e30, 1e30).astype(np.float32)
+        if self.origin_.any():
+            return self._single_precision(X.toarray())
+        values = (X.data / self.unit_[X.indices]).clip(-1e30, 1e30).astype(np.float32)
+        indices, starts = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+        return sparse.csr_array((values, indices, starts), shape=X.shape)
+
+    def _leaves(self, X: Any) -> Any:
+        """Mark each row's leaf in each tree, among the nodes of all the trees."""
+        starts = np.cumsum([0] + [tree.tree_.node_count for tree in self.trees_])
+        nodes = np.column_stack([tree.tree_.apply(X) for tree in self.trees_]) + starts[:-1]
+        rows = np.arange(len(nodes) + 1) * len(self.trees_)
+        shape = (len(nodes), starts[-1])
+        return sparse.csr_array((np.ones(nodes.size), nodes.ravel(), rows), shape=shape)
+
+
+def _units(X: Any) -> tuple[Array, Array]:
+    """Return a middle value and a typical distance from it, for each column."""
+    if sparse.issparse(X):
+        return np.zeros(X.shape[1]), np.ones(X.shape[1])
+    low, middle, high = np.quantile(X.astype(float), [0.1, 0.5, 0.9], axis=0)
+    return middle, np.where(high > low, high - low, 1.0)
