@@ -1,0 +1,142 @@
+"""What the commands share: options, safe output paths, and text that is safe in a terminal."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recla_core.files import check_folder
+from recla_core.text import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+_READING: dict[str, dict[str, Any]] = {
+    "decimal": {"type": click.Choice(["point", "comma"]), "help": "How to read 1,200 and 1.200."},
+    "dates": {
+        "type": click.Choice(["day-first", "month-first"]),
+        "help": "How to read 01/02/2024.",
+    },
+    "encoding": {"metavar": "NAME", "help": "Of a text file, such as cp1252.  [default: utf-8]"},
+    "separator": {"metavar": "CHAR", "help": "Between a text file's fields.  [default: detected]"},
+    "sheet": {"metavar": "NAME", "help": "Of a workbook.  [default: the first with the columns]"},
+}
+
+drop_option = click.option(
+    "--drop", metavar="COL", multiple=True, help="Leave a column out. Repeatable."
+)
+categorical_option = click.option(
+    "--categorical", metavar="COL", multiple=True, help="Read a column as categories. Repeatable."
+)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
+    default=0,
+    show_default=True,
+    help="Seeds the folds and the learner.",
+)
+jobs_option = click.option(
+    "--jobs", type=int, metavar="N", help="Workers; -1 is one for each core."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def reading_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add the options of `read_table` to a command, which gets those given as ``reading``.
+
+    While the command runs, each warning is one plain line on standard error.
+    """
+
+    @wraps(function)
+    def command(**arguments: Any) -> None:
+        given = {name: value for name in _READING if (value := arguments.pop(name)) is not None}
+        if given.get("separator") == r"\t":
+            given["separator"] = "\t"
+        with _warnings_as_notes():
+            function(reading=given, **arguments)
+
+    for name, settings in reversed(_READING.items()):
+        click.option(f"--{name}", **settings)(command)
+    return command
+
+
+@contextmanager
+def _warnings_as_notes() -> Iterator[None]:
+    shown = set()
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            say(f"Note: {message}", err=True)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Before any work, refuse an output that can't be written or would replace another file."""
+    taken = dict.fromkeys(inputs, "an input")
+    for output in filter(None, outputs):
+        check_folder(output)
+        for other, role in taken.items():
+            both_exist = output.exists() and other.exists()
+            if output.samefile(other) if both_exist else output.resolve() == other.resolve():
+                raise ValueError(f"{output} is {role} of this command. Choose another output path.")
+        if not os.access(output if output.exists() else output.parent, os.W_OK):
+            raise PermissionError(f"There is no permission to write {output}.")
+        taken[output] = "another output"
+
+
+def is_terminal() -> bool:
+    """Say whether someone is watching standard error, and so would like to see progress."""
+    return sys.stderr.isatty()
+
+
+def say(text: object = "", err: bool = False) -> None:
+    """Print text with its control characters spelt out, and any that the terminal lacks."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    safe = printable(text, keep="\n").encode(encoding, "backslashreplace").decode(encoding)
+    click.echo(safe, err=err)
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_left: int = 1) -> None:
+    """Print a table whose cells are never markup. All but `n_left` columns align right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, name in enumerate(header):
+        justify: Any = "left" if index < n_left else "right"
+        table.add_column(Text(printable(name)), justify=justify, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console().print(table)
+
+
+def output_csv(table: "pl.DataFrame", output: Path | None) -> None:
+    """Write a table to a path, or to standard output."""
+    from recla_core.tables import write_csv
+
+    if output is not None and str(output) != "-":
+        write_csv(table, output)
+        return
+    buffer = io.BytesIO()
+    write_csv(table, buffer)
+    if sys.stdout.isatty():
+        say(buffer.getvalue().decode().removesuffix("\n"))
+    else:
+        click.echo(buffer.getvalue(), nl=False)

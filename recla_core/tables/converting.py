@@ -1,0 +1,194 @@
+"""Turn columns of text into numbers and dates, settling doubts from the rest of the file."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import attrs
+import polars as pl
+
+from recla_core.tables.kinds import plain_numbers, stored_kind
+from recla_core.tables.options import DATE_ORDERS, DECIMALS, Options, note
+from recla_core.tables.sheet import Sheet
+from recla_core.tables.spelling import (
+    GAPS,
+    SPREADSHEET_ERROR,
+    Readings,
+    folded,
+    read_dates,
+    read_numbers,
+)
+from recla_core.text import counted, shorten
+
+POINT, COMMA = range(2)
+
+
+@attrs.define
+class Convention:
+    """What a file has shown so far of how it writes numbers, or dates."""
+
+    flag: str
+    names: tuple[str, str]
+    given: str | None
+    evidence: dict[str, set[int]] = attrs.field(factory=lambda: defaultdict(set))
+    applied: dict[str, int] = attrs.field(factory=dict)
+
+    @property
+    def advice(self) -> str:
+        """How to settle it."""
+        return f"Pass {self.flag} {self.names[0]} or {self.flag} {self.names[1]}."
+
+    def in_file(self) -> set[int]:
+        """Return the conventions that some cell of the file needs."""
+        return set().union(*self.evidence.values())
+
+    def choose(self, column: str, default: int | None) -> int | None:
+        """Go by the user, else the column, else the file. None means that nothing settles it."""
+        if self.given:
+            return self.names.index(self.given)
+        shown = self.evidence[column] or self.in_file() or {default}
+        return next(iter(shown)) if len(shown) == 1 else None
+
+
+class Converter:
+    """Converts the batches of one file, and remembers what the earlier ones settled."""
+
+    def __init__(self, sheet: Sheet, options: Options, hints: Mapping[str, str]) -> None:
+        self.place, self.hints = sheet.place, hints
+        # Files with semicolons come from places where 1.200 often means twelve hundred.
+        self.point_is_usual = sheet.separator != ";"
+        self.conventions = {
+            "number": Convention("--decimal", DECIMALS, options.decimal),
+            "date": Convention("--dates", DATE_ORDERS, options.dates),
+        }
+        self.units: dict[str, str] = {}
+        self.assumed_points = False
+
+    def convert(
+        self, batch: pl.DataFrame, rows: pl.Series, kinds: Mapping[str, str]
+    ) -> pl.DataFrame:
+        """Return the batch with each number and date column of `kinds` in its type."""
+        done: dict[str, pl.Series] = {}
+        plain: dict[str, pl.Series] = {}
+        readings: dict[str, Readings] = {}
+        for name, kind in kinds.items():
+            cells = batch[name]
+            if kind == stored_kind(cells):
+                done[name] = cells
+            elif kind == "number" and (numbers := plain_numbers(as_text(cells))) is not None:
+                plain[name] = numbers
+            else:
+                readings[name] = self._read(as_text(cells), rows, kind)
+        if self._points_are_safe():
+            done |= plain
+            self.assumed_points |= bool(plain)
+        else:
+            readings |= {name: self._read(as_text(batch[name]), rows, "number") for name in plain}
+        for name, each in readings.items():
+            done[name] = self._settle(each, as_text(batch[name]), rows, kinds[name])
+        for name, values in done.items():
+            if values.dtype.is_float():
+                self._refuse(values.is_infinite(), batch[name], rows, "number")
+                done[name] = values.fill_nan(None)
+        return pl.DataFrame({name: done.get(name, batch[name]) for name in batch.columns})
+
+    def observe(self, batch: pl.DataFrame) -> None:
+        """Take evidence of the decimal mark from columns that won't be converted."""
+        for cells in batch.head(1000).select(pl.col(pl.String)):
+            self.conventions["number"].evidence[cells.name] |= read_numbers(folded(cells))[
+                0
+            ].evidence
+
+    def _points_are_safe(self) -> bool:
+        """Say whether cells like 1.200 can be read without a closer look."""
+        decimal = self.conventions["number"]
+        if decimal.given:
+            return decimal.given == "point"
+        if COMMA in decimal.in_file() and self.assumed_points:
+            raise ValueError(f"Decimal commas first appear far down the file. {decimal.advice}")
+        return self.point_is_usual and COMMA not in decimal.in_file()
+
+    def _read(self, cells: pl.Series, rows: pl.Series, kind: str) -> Readings:
+        # Dates and untidy numbers tend to repeat, so each spelling is read once.
+        distinct = cells.fill_null("").unique(maintain_order=True)
+        positions = cells.fill_null("").cast(pl.Enum(distinct)).to_physical()
+        text = folded(distinct)
+        errors = text.str.contains(SPREADSHEET_ERROR)
+        if kind == "date":
+            each = read_dates(text)
+        else:
+            each, units = read_numbers(text)
+            units = units.str.strip_chars().zip_with(each.readable, pl.Series([""]))
+        self._refuse((~each.readable & ~errors & ~text.is_in(GAPS))[positions], cells, rows, kind)
+        if kind == "number" and (units != "").any():
+            self._check_units(units[positions], each.readable[positions], cells, rows)
+        if errors.any():
+            row = errors[positions].arg_true()
+            note(
+                f"Column {cells.name!r}: read {counted(len(row), 'spreadsheet error')} as empty, "
+                f"such as {cells[row[0]]!r} in {self.place(rows[row[0]])}."
+            )
+        self.conventions[kind].evidence[cells.name] |= each.evidence
+        return Readings(each.first[positions], each.second[positions])
+
+    def _check_units(
+        self, units: pl.Series, filled: pl.Series, cells: pl.Series, rows: pl.Series
+    ) -> None:
+        """A unit can be dropped only if every cell has the same: 5k among plain numbers isn't 5."""
+        if cells.name not in self.units:
+            self.units[cells.name] = units.filter(filled).mode().min()  # type: ignore[assignment]
+            if unit := self.units[cells.name]:
+                note(f"Column {cells.name!r}: read the numbers without their unit, {unit!r}.")
+        unit = self.units[cells.name]
+        # A currency sign doesn't scale a number, so some cells may go without it.
+        optional = (
+            units.filter(units != "").n_unique() == 1 and units.str.contains(r"^\p{Sc}$").any()
+        )
+        if not optional:
+            self._refuse(
+                filled & (units != unit), cells, rows, "number", f" in {unit!r}" * bool(unit)
+            )
+
+    def _settle(self, each: Readings, cells: pl.Series, rows: pl.Series, kind: str) -> pl.Series:
+        convention, doubtful = self.conventions[kind], each.doubtful
+        if not doubtful.any() and cells.name not in convention.applied:
+            return each.values(0)
+        only_points = kind == "number" and not cells.filter(doubtful).str.contains(",").any()
+        choice = convention.choose(
+            cells.name, POINT if only_points and self.point_is_usual else None
+        )
+        if choice is not None and convention.applied.setdefault(cells.name, choice) == choice:
+            return each.values(choice)
+        if not doubtful.any():
+            raise ValueError(
+                f"Column {cells.name!r} writes {kind}s in two ways. {convention.advice}"
+            )
+        at = doubtful.arg_true()[0]
+        one, other = (
+            f"{value:.15g}" if kind == "number" else f"{value:%d %B %Y}"
+            for value in (each.first[at], each.second[at])
+        )
+        raise ValueError(
+            f"Column {cells.name!r} has {cells[at]!r} in {self.place(rows[at])}, which could be "
+            f"{one} or {other}, and nothing in the file settles it. {convention.advice}"
+        )
+
+    def _refuse(
+        self, wrong: pl.Series, cells: pl.Series, rows: pl.Series, kind: str, unit: str = ""
+    ) -> None:
+        if not wrong.any():
+            return
+        at = wrong.arg_true()[0]
+        raise ValueError(
+            f"Column {cells.name!r} holds {kind}s{unit}, but {self.place(rows[at])} has "
+            f"{shorten(str(cells[at]))!r}. Correct it or leave the cell empty."
+            + self.hints.get(cells.name, "")
+        )
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Return a column as text, with a stored 2.0 as "2"."""
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
+        raise TypeError(f"Column {cells.name!r} holds {cells.dtype} values. Leave it out: --drop.")
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.dt.to_string() if cells.dtype == pl.Duration else cells.cast(pl.String)

@@ -1,0 +1,28 @@
+"""Show users' text as it is, wherever some characters would act as commands."""
+
+import re
+from collections.abc import Iterable
+
+# Control characters, and those that reverse the direction of the text after them.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: object, keep: str = "") -> str:
+    """Spell out control characters, but for those in `keep`."""
+    return _ACTIVE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], str(text))
+
+
+def shorten(text: str, width: int = 60) -> str:
+    """Cut a text to at most `width` characters."""
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def quoted(texts: Iterable[object], most: int = 12) -> str:
+    """List the first few texts in quotes, for a message."""
+    shown = [repr(shorten(str(text))) for text in texts]
+    return ", ".join(shown[:most]) + f" and {len(shown) - most:,} more" * (len(shown) > most)
+
+
+def counted(n: int, noun: str) -> str:
+    """Return such as "1 row" or "1,200 rows"."""
+    return f"{n:,} {noun}{'s' * (n != 1)}"
