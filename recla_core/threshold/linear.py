@@ -1,0 +1,46 @@
+"""The default regressor: least squares, with a short cut for cross-validation."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from recla_core.kernel.arrays import Floats, Integers
+from recla_core.kernel.least_squares import LeastSquares
+
+
+class LeastSquaresRegressor(RegressorMixin, BaseEstimator):
+    """Least squares with an intercept, on rows that are already checked and encoded."""
+
+    def fit(self, X: Floats, y: Any, sample_weight: Floats | None = None) -> Self:
+        """Find the coefficients; of several that fit equally well, those of least norm."""
+        return self.solve(LeastSquares(X, sample_weight), y)
+
+    def solve(self, solver: LeastSquares, y: Any) -> Self:
+        """Fit, with the work on X already done."""
+        self.coef_, intercept = solver.solve(np.asarray(y, dtype=float))
+        self.intercept_ = float(intercept)
+        return self
+
+    def predict(self, X: Floats) -> Floats:
+        """Return the fitted value of each row."""
+        return X @ self.coef_ + self.intercept_
+
+
+def shift_without(
+    test: Integers, solver: LeastSquares, X: Floats, residuals: Floats, shares: Floats
+) -> Floats | None:
+    """Return how far the `test` rows' fitted values move when the fit leaves those rows out.
+
+    Whitened, all rows' cross-products are the identity, so the other rows' follow from the test
+    rows' alone. The answer is None if the other rows leave some direction undetermined.
+    """
+    centred = X[test]
+    centred -= solver.mean
+    whitened = np.ones((len(test), solver.whitening.shape[1] + 1), order="F")
+    np.matmul(centred, solver.whitening, out=whitened[:, 1:])
+    weighted = whitened.T * shares[test]
+    variances, axes = np.linalg.eigh(np.eye(len(weighted)) - weighted @ whitened)
+    if variances[0] < 1e-3:
+        return None
+    return -whitened @ (axes @ (weighted @ residuals[test] @ axes / variances))

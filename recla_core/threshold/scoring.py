@@ -1,0 +1,127 @@
+"""Fit any regressor or classifier to a 0/1 target, and score rows that it hasn't seen."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+from scipy.special import expit
+from sklearn.base import clone
+
+from recla_core.kernel.arrays import Floats, Integers, Rows, take
+from recla_core.kernel.components import configure, resolve, seeded
+from recla_core.kernel.dataset import Dataset
+from recla_core.kernel.encoding import Encoder
+from recla_core.kernel.errors import blaming
+from recla_core.kernel.folds import Split, make_folds
+from recla_core.kernel.learning import class_probabilities, fit_estimator
+from recla_core.kernel.least_squares import LeastSquares
+from recla_core.kernel.registry import get
+from recla_core.kernel.target import check_numbers
+from recla_core.kernel.workers import start_workers
+from recla_core.threshold.curve import ThresholdCurve
+from recla_core.threshold.linear import LeastSquaresRegressor, shift_without
+
+DECIMALS = 12
+"""Scores are rounded, so that noise can't break a tie: three votes of 0.2 add up to over 0.6."""
+
+
+def resolve_regressor(choice: Any, seed: int) -> Any:
+    """Return a seeded copy of what the ``regressor`` parameter stands for."""
+    if choice is None:
+        return LeastSquaresRegressor()
+    regressor = get("learner", choice) if isinstance(choice, str) else choice
+    if isinstance(regressor, type) or not (
+        hasattr(regressor, "fit") and hasattr(regressor, "predict")
+    ):
+        raise TypeError(
+            "The regressor must be None, a learner's name, or a scikit-learn regressor or "
+            f"classifier such as Ridge(), not {choice!r}."
+        )
+    return seeded(clone(regressor, safe=False), seed)
+
+
+def split_rows(choice: Any, data: Dataset, seed: int) -> list[Split]:
+    """Make the folds. An evaluator given by name uses every row, as a class may be rare."""
+    evaluator = resolve("evaluator", choice)
+    if evaluator is not choice and hasattr(evaluator, "max_rows"):
+        choice = configure(evaluator, max_rows=None)
+    return make_folds(choice, data, seed)
+
+
+def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:
+    """Return a regressor's prediction, or a classifier's probability of the positive class."""
+    with blaming(_culprit(model), "rows to score"):
+        X = encoder.transform(rows)
+        if hasattr(model, "predict_proba"):
+            scores = class_probabilities(model, X, 2)[:, 1]
+        elif hasattr(model, "decision_function"):
+            # So that a threshold of 0.5 is the classifier's own decision.
+            scores = expit(check_numbers(model.decision_function(X), "Its decision function"))
+        else:
+            scores = check_numbers(np.ravel(model.predict(X)), "Its prediction")
+    return scores.round(DECIMALS)
+
+
+def fit_rows(regressor: Any, data: Dataset) -> tuple[Any, Encoder]:
+    """Return a fitted copy of the regressor, and the encoder of its inputs."""
+    encoder, X = data.encode(regressor)
+    with blaming(_culprit(regressor), f"{len(data):,} rows"):
+        labels, values = data.y.astype(np.intp), np.array([0.0, 1.0])
+        return fit_estimator(regressor, X, labels, data.weights, class_values=values), encoder
+
+
+def fit_and_sweep(
+    regressor: Any, data: Dataset, splits: list[Split], n_jobs: int | None
+) -> tuple[Any, Encoder, ThresholdCurve]:
+    """Fit on all rows, and find every threshold's result on the folds' held-out rows."""
+    if isinstance(regressor, LeastSquaresRegressor):
+        model, encoder, known = _least_squares_folds(data, splits)
+    else:
+        (model, encoder), known = fit_rows(regressor, data), {}
+    rest = [fold for fold in range(len(splits)) if fold not in known]
+    if rest:
+        with start_workers(_Job(regressor, data), n_jobs, prefer_threads=False) as workers:
+            known |= zip(rest, workers.map(_score_fold, [splits[k] for k in rest]), strict=True)
+    held_out = np.concatenate([test for _, test in splits])
+    scores = np.concatenate([known[fold] for fold in range(len(splits))])
+    curve = ThresholdCurve.from_scores(data.y[held_out], scores, take(data.weights, held_out))
+    return model, encoder, curve
+
+
+@attrs.frozen(eq=False)
+class _Job:
+    regressor: Any
+    data: Dataset
+
+
+def _score_fold(job: _Job, train: Integers, test: Integers) -> Floats:
+    training = job.data.subset(train)
+    if not np.ptp(training.y):
+        return np.full(len(test), training.y[0])
+    return score_rows(*fit_rows(job.regressor, training), take(job.data.rows, test))
+
+
+def _least_squares_folds(
+    data: Dataset, splits: list[Split]
+) -> tuple[LeastSquaresRegressor, Encoder, dict[int, Floats]]:
+    """Fit on all rows, and get the scores of as many folds as possible from that one fit."""
+    model = LeastSquaresRegressor()
+    encoder, X = data.encode(model)
+    solver = LeastSquares(X, data.weights)
+    fitted = model.solve(solver, data.y).predict(X)
+    known: dict[int, Floats] = {}
+    # Each fold must learn a category's mean from its own training rows. A gap's filler makes no
+    # difference, since the "missing" feature beside it absorbs any constant.
+    if all(feature.kind != "mean" for feature in encoder.features):
+        weights = np.ones(len(data)) if data.weights is None else data.weights
+        residuals, shares = data.y - fitted, weights / weights.sum()
+        for fold, (train, test) in enumerate(splits):
+            if (np.bincount(np.r_[train, test], minlength=len(data)) == 1).all():
+                shift = shift_without(test, solver, X, residuals, shares)
+                if shift is not None:
+                    known[fold] = (fitted[test] + shift).round(DECIMALS)
+    return model, encoder, known
+
+
+def _culprit(regressor: Any) -> str:
+    return f"Regressor {type(regressor).__name__!r}"
