@@ -47,7 +47,7 @@ _NAMES_BY_MODULE = {
     "ensemble": ["ReclaEnsemble"],
     "model_files": ["load", "save"],
     "report": ["write_report"],
-    "tables": ["read_table"],
+    "tables": ["TableWarning", "discretize_table", "predict_table", "read_table", "write_csv"],
     "threshold": ["Costs", "LeastRecall", "ThresholdClassifier", "rank_features"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

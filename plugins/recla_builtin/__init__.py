@@ -51,4 +51,7 @@ def recla_learners() -> dict[str, Any]:
         "linear": learners.IndicatorRegression(),
         "logistic": learners.Logistic(),
         "naive_bayes": learners.NaiveBayes(),
+        "ordinal_forest": learners.OrdinalForest(),
+        "boosting": learners.Boosting(),
+        "mlp": learners.OrdinalNetwork(),
     }

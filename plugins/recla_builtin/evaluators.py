@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from attrs.validators import ge, gt, lt, optional
+from attrs.validators import ge, gt, lt
 from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 
 from recla_core import Floats, Integers
@@ -29,7 +29,7 @@ class CrossValidation:
     """
 
     n_splits: int = attrs.field(default=5, validator=ge(2))
-    max_rows: int | None = attrs.field(default=50_000, validator=optional(ge(4)))
+    max_rows: int | None = 50_000
     random_state: int | None = None
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Splits:

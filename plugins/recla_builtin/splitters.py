@@ -141,7 +141,7 @@ def _distinct(y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     if weights is None and is_new.all():
         return y, np.arange(len(y) + 1.0)
     starts = np.flatnonzero(is_new)
-    cumulative = starts * 1.0 if weights is None else np.r_[0, weights.cumsum()][starts]
+    cumulative = starts.astype(float) if weights is None else np.r_[0, weights.cumsum()][starts]
     return y[starts[:-1]], cumulative
 
 

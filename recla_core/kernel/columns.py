@@ -153,4 +153,4 @@ def _days(cell: Any) -> float:
 def _text(cell: Any) -> str:
     # One gap turns a column of whole numbers into floats; 2.0 is still the category 2.
     whole = isinstance(cell, Real) and not isinstance(cell, bool) and float(cell).is_integer()
-    return str(int(cell) if whole else cell)  # type: ignore[call-overload]
+    return str(int(cell) if whole else cell)

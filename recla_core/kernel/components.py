@@ -22,7 +22,7 @@ CONTRACTS = {
 def resolve(kind: str, choice: Any) -> Any:
     """Return the component that a name or an object stands for."""
     if kind == "evaluator" and isinstance(choice, Integral):
-        return configure(get(kind, "cv"), n_splits=int(choice))  # type: ignore[call-overload]
+        return configure(get(kind, "cv"), n_splits=int(choice))
     component = get(kind, choice) if isinstance(choice, str) else choice
     method, expected = CONTRACTS[kind]
     if isinstance(component, type) or not hasattr(component, method):

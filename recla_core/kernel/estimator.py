@@ -50,7 +50,7 @@ class TableEstimator(BaseEstimator):
         self.n_features_in_ = len(schema.columns)
         name = getattr(y, "name", None)
         self.target_name_ = name if isinstance(name, str) and name else "y"
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if schema.named:
             self.feature_names_in_ = np.array([each.name for each in schema.columns], dtype=object)
 

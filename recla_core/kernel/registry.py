@@ -128,7 +128,7 @@ def find(kind: str, name: str) -> Component:
         if len(matches) == 1:
             return matches[0]
     if matches:
-        choices = " or ".join(repr(each.full_name) for each in matches)
+        choices = " or ".join(sorted(repr(each.full_name) for each in matches))
         raise LookupError(f"Several packages offer a {kind} named {name!r}. Ask for {choices}.")
     broken = "".join(f"\nA plugin failed to load: {failure}" for failure in failures)
     raise LookupError(
@@ -182,7 +182,7 @@ def _offer(plugin: Plugin, kind: str) -> list[Component] | Failure:
         manager.check_pending()
         if not any(getattr(manager.hook, hook).get_hookimpls() for hook in HOOKS.values()):
             raise TypeError("it has no hook; mark each with @recla_core.hookimpl")
-        offered = next(iter(getattr(manager.hook, HOOKS[kind])()), {})
+        offered: Any = next(iter(getattr(manager.hook, HOOKS[kind])()), {})
         if not isinstance(offered, Mapping) or not all(isinstance(key, str) for key in offered):
             raise TypeError(f"{HOOKS[kind]} must return a mapping from name to {kind}")
         return [

@@ -251,7 +251,7 @@ class ReclaRegressor(DistributionRegressor):
 
 
 def _suits_threads(learner: Any) -> bool:
-    """Prepared work lives in one process, and scikit-learn's trees release the GIL."""
+    # Prepared work lives in one process, and scikit-learn's trees release the GIL.
     return hasattr(learner, "prepare") or type(learner).__module__.startswith(
         ("sklearn.tree", "sklearn.ensemble")
     )

@@ -1,7 +1,7 @@
 """Run many jobs on the same data through joblib, on this machine or on a Dask cluster."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import cycle
@@ -24,8 +24,12 @@ class Workers:
 
     def map(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Return ``function(shared, *job)`` for each job, in order."""
+        return list(self.imap(function, jobs))
+
+    def imap(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterable[Any]:
+        """Yield the results of `map`, each as soon as it is there."""
         if self._parallel is None:
-            return [function(self._copies[0], *job) for job in jobs]
+            return (function(self._copies[0], *job) for job in jobs)
         return self._parallel(
             delayed(_run)(self._threads_each, function, shared, *job)
             for shared, job in zip(cycle(self._copies), jobs)
@@ -50,8 +54,9 @@ def start_workers(shared: Any, n_jobs: int | None, prefer_threads: bool) -> Iter
             # joblib limits the numeric libraries' threads in processes, but not in threads.
             threads_each = max(1, cpu_count() // count)
             stack.enter_context(_thread_pools().limit(limits=threads_each, user_api="blas"))
-        parallel = stack.enter_context(Parallel(n_jobs, prefer=prefer, batch_size=1))
-        yield Workers(count, copies, parallel, threads_each)
+        return_as = "generator" if backend.supports_return_generator else "list"
+        parallel = Parallel(n_jobs, prefer=prefer, batch_size=1, return_as=return_as)
+        yield Workers(count, copies, stack.enter_context(parallel), threads_each)
 
 
 def _send_to_cluster(shared: Any, client: Any) -> list[Any]:

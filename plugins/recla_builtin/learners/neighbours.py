@@ -40,7 +40,7 @@ class NearestNeighbours(SharedWorkClassifier):
 
     def _study(self, X: Any, weights: Floats | None) -> None:
         self.rows_, self.weights_ = X, np.ones(X.shape[0]) if weights is None else weights
-        vars(self).pop("_index", None)
+        self.__dict__.pop("_index", None)
         self._index  # noqa: B018  Built now, so that predicting changes nothing.
 
     def _view(self, X: Any) -> tuple[Integers, Floats]:
@@ -55,4 +55,5 @@ class NearestNeighbours(SharedWorkClassifier):
         (labels, n_classes), (neighbours, votes) = model, view
         n_rows = len(neighbours)
         cells = labels[neighbours] * n_rows + np.arange(n_rows)[:, None]
-        return np.bincount(cells.ravel(), votes, n_classes * n_rows).reshape(n_classes, n_rows).T
+        totals = np.bincount(cells.ravel(), votes, n_classes * n_rows).astype(float, copy=False)
+        return totals.reshape(n_classes, n_rows).T

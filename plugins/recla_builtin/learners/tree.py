@@ -84,7 +84,7 @@ class OrdinalTree(SharedWorkClassifier):
             threshold=self._round_thresholds(nodes, X, study[0]),
             probabilities=grown.shrink(grown.paths(np.arange(len(nodes.left))), **setting),
         )
-        vars(self).pop("_walker", None)
+        self.__dict__.pop("_walker", None)
         self._walker  # noqa: B018  Built now, so that predicting changes nothing.
         return self
 

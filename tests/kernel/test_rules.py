@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from recla_core import ReclaRegressor
+
+
+def conditions(columns, y):
+    rules = ReclaRegressor().fit(pd.DataFrame(columns), y).rules()
+    return {rule.conditions: (rule.prediction, rule.n_rows) for rule in rules.rows}
+
+
+def test_rules_use_the_tables_own_names_categories_and_units():
+    frame = pd.DataFrame({"floor area": [50, 50, 90, 90] * 10, "town": ["Porto", "Faro"] * 20})
+    frame["town"] = frame["town"].where(frame["floor area"] == 90, "Porto")
+    price = pd.Series([100, 100, 400, 300] * 10, name="price")
+    rules = ReclaRegressor().fit(frame, price).rules()
+    assert "if floor area <= 70\n   then price in [100, 100], predict 100 (20 rows)" in rules
+    assert {rule.conditions[-1] for rule in rules.rows[1:]} in (
+        {"town is Faro", "town is not Faro"},
+        {"town is Porto", "town is not Porto"},
+    )
+
+
+def test_the_full_rules_give_exactly_the_predictions(table):
+    frame = pd.DataFrame(table[0] * [1, 1e-6, 1e6, 1] + [0, 0, 0, 1e9], columns=list("abcd"))
+    model = ReclaRegressor(n_intervals=10).fit(frame, table[1])
+    rules = model.rules(max_rules=None).rows
+    assert sum(rule.n_rows for rule in rules) == 200
+    for rule in rules:
+        covered = frame.query(" and ".join(rule.conditions))
+        assert len(covered) == rule.n_rows
+        assert rule.exact and set(model.predict(covered)) == {rule.prediction}
+        assert rule.low <= rule.prediction <= rule.high
+
+
+def test_the_default_is_a_page_that_covers_every_row(table):
+    rules = ReclaRegressor(n_intervals=20).fit(*table).rules()
+    assert len(rules.rows) == 12 and len(rules.splitlines()) < 50
+    assert sum(rule.n_rows for rule in rules.rows) == 200
+    assert "max_rules=None" in rules
+
+
+def test_gaps_and_dates_are_put_in_words():
+    assert conditions({"x": [1, 2, 3, None] * 10}, [0, 0, 0, 9] * 10) == {
+        ("x is not missing",): (0, 30),
+        ("x is missing",): (9, 10),
+    }
+    assert conditions({"x": [1, 2, 3, None] * 10}, [0, 0, 9, 0] * 10) == {
+        ("(x <= 2.5 or x is missing)",): (0, 30),
+        ("x > 2.5",): (9, 10),
+    }
+    days = pd.date_range("2024-01-01", periods=70)
+    assert ("weekday of day is Sat to Sun",) in conditions({"day": days}, days.day_of_week > 4)
+    assert ("day <= 2024-01-20 12:00",) in conditions({"day": days}, np.arange(70) > 19)
+
+
+def test_many_categories_are_named():
+    towns = np.arange(800) % 40
+    rules = conditions({"town": [f"t{each}" for each in towns]}, (towns < 3) * 10)
+    assert rules[("town is in {t0, t1, t2}",)] == (10, 60)
+
+
+@pytest.mark.parametrize("wrap", [lambda tree: tree, lambda t: make_pipeline(StandardScaler(), t)])
+def test_scikit_learns_tree_has_rules_too(table, wrap):
+    model = ReclaRegressor(wrap(DecisionTreeClassifier(max_depth=1)), "ep", n_intervals=2)
+    rules = model.fit(*table).rules()
+    assert [rule.conditions[0].split()[0] for rule in rules.rows] == ["x0", "x0"]
+
+
+def test_other_learners_say_that_they_have_none(table):
+    with pytest.raises(TypeError, match="learner='tree'"):
+        ReclaRegressor("lda").fit(*table).rules()
+
+
+def test_a_constant_has_one_rule(table):
+    assert ReclaRegressor().fit(table[0], np.full(200, 7)).rules() == "y is always 7."
