@@ -94,13 +94,18 @@ class Intervals:
         return classes.astype(np.intp).reshape(numbers.shape)
 
 
-def occupied(cuts: ArrayLike, sorted_y: Floats) -> Intervals:
+def occupied(cuts: ArrayLike, y: Floats, is_sorted: bool = True) -> Intervals:
     """Make intervals from cuts in any order, merging away those that hold no value."""
     points = np.asarray(cuts.cuts if isinstance(cuts, Intervals) else cuts, dtype=float)
     if points.ndim != 1 or not np.isfinite(points).all():
         raise ValueError(f"Cuts must be a flat list of finite numbers, not {cuts!r}.")
-    points = np.sort(points[(points >= sorted_y[0]) & (points < sorted_y[-1])])
-    below = sorted_y.searchsorted(points, side="right")
+    points = np.sort(points)
+    if is_sorted:
+        below = y.searchsorted(points, side="right")
+    else:
+        below = np.array([np.count_nonzero(y <= point) for point in points], dtype=np.intp)
+    inside = (below > 0) & (below < len(y))
+    points, below = points[inside], below[inside]
     if (below[1:] == below[:-1]).any():
         # Cuts with no value between them become one, in their middle.
         gaps = np.unique(below)

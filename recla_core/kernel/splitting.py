@@ -19,11 +19,8 @@ class SortedRows:
 
     def __init__(self, y: Floats, weights: Floats | None, X: Rows = None) -> None:
         order = None if weights is None and X is None else np.argsort(y, kind="stable")
-        self.y = np.sort(y) if order is None else y[order]
-        self.extras = {"sample_weight": take(weights, order), "X": take(X, order)}
-        for array in (self.y, *self.extras.values()):
-            if isinstance(array, np.ndarray):
-                array.flags.writeable = False
+        self.y: Floats = _locked(np.sort(y) if order is None else y[order])
+        self.extras = {"sample_weight": _locked(take(weights, order)), "X": _locked(take(X, order))}
 
 
 class Splitter:
@@ -43,9 +40,28 @@ class Splitter:
         y = rows.y[part]
         if n == 1 or len(y) == 0 or y[0] == y[-1]:
             return Intervals([])
-        keywords = {name: take(rows.extras[name], part) for name in self.keywords}
+        return self._cut(y, n, {name: take(rows.extras[name], part) for name in self.keywords})
+
+    def cut_unsorted(self, y: Floats, weights: Floats | None, n: int) -> Intervals:
+        """Cut a target in any order. It is sorted unless the splitter says `any_order`."""
+        if not getattr(self.function, "any_order", False) or check_count(n) == 1 or not np.ptp(y):
+            return self(SortedRows(y, weights), n)
+        keywords = {name: _locked(weights) for name in self.keywords}
+        return self._cut(_locked(y), n, keywords, is_sorted=False)
+
+    def _cut(
+        self, y: Floats, n: int, keywords: dict[str, Any], is_sorted: bool = True
+    ) -> Intervals:
         with blaming(f"Splitter {self.name!r}", f"{n} intervals"):
-            return occupied(self.function(y, n, **keywords), y)
+            return occupied(self.function(y, n, **keywords), y, is_sorted)
+
+
+def _locked(values: Any) -> Any:
+    """Return a read-only view of an array, or anything else as it is."""
+    if isinstance(values, np.ndarray):
+        values = values.view()
+        values.flags.writeable = False
+    return values
 
 
 def check_count(n: Any) -> int:
@@ -102,4 +118,4 @@ def discretize(
     weights = check_weights(sample_weight, len(values))
     if weights is not None:
         values, weights = values[weights > 0], weights[weights > 0]
-    return split(SortedRows(values, weights), n_intervals)
+    return split.cut_unsorted(values, weights, n_intervals)

@@ -117,3 +117,59 @@ def test_empty_equal_widths_are_merged_away():
 @splitters
 def test_adjacent_floats_can_be_cut_apart(splitter):
     assert classes([1.0, np.nextafter(1, 2)], splitter, 2) == [0, 1]
+
+
+LONG_TARGETS = {
+    "normal": lambda draw: draw.normal(size=150_000),
+    "skewed": lambda draw: draw.lognormal(size=150_000),
+    "ties": lambda draw: draw.integers(0, 3000, size=150_000).astype(float),
+    "zeros": lambda draw: draw.normal(size=150_000).clip(min=0),
+    "outlier": lambda draw: np.r_[draw.normal(size=150_000), 1e9],
+    "far from zero": lambda draw: draw.integers(0, 10**6, size=150_000) + 1e15,
+}
+long_targets = pytest.mark.parametrize("shape", LONG_TARGETS)
+
+
+@long_targets
+def test_ep_is_exact_on_a_long_target(shape):
+    y = LONG_TARGETS[shape](np.random.default_rng(0))
+    # Small equal weights change nothing, but make the splitter sort every value.
+    in_full = discretize(y, "ep", 7, sample_weight=np.full(len(y), 2.0**-10))
+    assert discretize(y, "ep", 7) == in_full
+
+
+@pytest.mark.parametrize("shape", ["normal", "skewed", "ties", "zeros"])
+def test_km_ends_where_no_move_helps_on_a_long_target(shape):
+    y = LONG_TARGETS[shape](np.random.default_rng(0))
+    cuts = discretize(y, "km", 7).cuts
+    y = np.sort(y)
+    bounds = [0, *y.searchsorted(cuts, side="right"), len(y)]
+    for low, cut, high in zip(bounds, bounds[1:], bounds[2:], strict=False):
+        cost = sum_of_distances(y, [low, cut, high])
+        for moved in (y.searchsorted(y[cut - 1]), y.searchsorted(y[cut], side="right")):
+            assert sum_of_distances(y, [low, moved, high]) >= cost * (1 - 1e-11)
+
+
+@splitters
+@long_targets
+def test_a_whole_weight_is_a_repeated_row_on_a_long_target(splitter, shape):
+    draw = np.random.default_rng(0)
+    y, weights = LONG_TARGETS[shape](draw)[-40_000:], draw.integers(1, 6, size=40_000)
+    repeated = discretize(draw.permutation(y.repeat(weights)), splitter, 7)
+    assert discretize(y, splitter, 7, sample_weight=weights) == repeated
+
+
+def test_only_a_splitter_that_takes_any_order_gets_the_target_unsorted():
+    seen = []
+
+    def splitter(y, n_intervals):
+        seen.append((y.tolist(), y.flags.writeable))
+        return [-5, 1.2, 1.8, 3]
+
+    y = np.array([3.0, 1.0, 2.0])
+    in_order = discretize(y, splitter, 5)
+    splitter.any_order = True
+    assert discretize(y, splitter, 5) == in_order
+    assert in_order.cuts.tolist() == [1.5]
+    assert seen == [([1, 2, 3], False), ([3, 1, 2], False)]
+    assert y.flags.writeable

@@ -123,7 +123,7 @@ def test_bad_levels_are_refused(table):
     model = fitted("lda", *table)
     with pytest.raises(ValueError, match="from 0 to 1"):
         model.predict(table[0], [10, 90])
-    with pytest.raises(ValueError, match="such as 0.9"):
+    with pytest.raises(ValueError, match=r"such as 0.9"):
         model.predict_interval(table[0], 90)
     with pytest.raises(ValueError, match="one for each of the 200 rows"):
         model.predict_distribution(table[0]).cdf([1, 2, 3])

@@ -44,7 +44,7 @@ def test_cuts_that_are_not_numbers_name_the_splitter():
     def broken(y, n_intervals):
         return [np.nan]
 
-    with pytest.raises(ComponentError, match="'broken' failed on 2 intervals.*finite"):
+    with pytest.raises(ComponentError, match=r"'broken' failed on 2 intervals.*finite"):
         discretize([1, 2], broken, 2)
 
 

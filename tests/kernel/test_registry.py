@@ -143,5 +143,5 @@ def test_options_reach_a_component_given_by_name(table):
     second = model.fit(*table).trials_[1]
     assert (second.search, second.n_intervals, len(second.fold_scores)) == ("vni", 5, 3)
     assert model.learner_.n_neighbors == 9
-    with pytest.raises(ValueError, match="no option 'stride'. It has: patience, start, step"):
+    with pytest.raises(ValueError, match=r"no option 'stride'. It has: patience, start, step"):
         model.set_params(search__stride=1)
