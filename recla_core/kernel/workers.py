@@ -1,10 +1,8 @@
 """Run many jobs on the same data through joblib, on this machine or on a Dask cluster."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from itertools import cycle
+from functools import cache, partial
 from typing import Any
 
 import attrs
@@ -18,9 +16,8 @@ class Workers:
     """`count` workers, which each have a copy of the shared data or can reach one."""
 
     count: int
-    _copies: list[Any]
+    _run: Callable[..., Any]
     _parallel: Parallel | None = None
-    _threads_each: int | None = None
 
     def map(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Return ``function(shared, *job)`` for each job, in order."""
@@ -29,11 +26,10 @@ class Workers:
     def imap(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterable[Any]:
         """Yield the results of `map`, each as soon as it is there."""
         if self._parallel is None:
-            return (function(self._copies[0], *job) for job in jobs)
-        return self._parallel(
-            delayed(_run)(self._threads_each, function, shared, *job)
-            for shared, job in zip(cycle(self._copies), jobs)
-        )
+            return (self._run(function, *job) for job in jobs)
+        # In a partial, or joblib's Dask backend would scatter a job's large arguments, and
+        # could not run the job again if their worker died.
+        return self._parallel(delayed(partial(self._run, function, *job))() for job in jobs)
 
 
 @contextmanager
@@ -42,44 +38,38 @@ def start_workers(shared: Any, n_jobs: int | None, prefer_threads: bool) -> Iter
     prefer = "threads" if prefer_threads else "processes"
     backend, configured = get_active_backend(prefer=prefer)
     n_jobs = n_jobs if n_jobs is not None else configured or backend.default_n_jobs
-    count = backend.effective_n_jobs(n_jobs)
-    if count == 1 and not hasattr(backend, "client"):
-        yield Workers(1, [shared])
-        return
+    count, run = backend.effective_n_jobs(n_jobs), partial(_run, shared)
     with ExitStack() as stack:
-        copies, threads_each = [shared], None
         if hasattr(backend, "client"):
-            copies = _send_to_cluster(shared, backend.client)
-        elif getattr(backend, "uses_threads", False):
+            from recla_core.kernel import cluster  # It imports Dask, which is optional.
+
+            if n_jobs == 1 or cluster.is_worker():
+                count = 1
+            else:
+                count = max(count, 2)  # More workers may join.
+                name = stack.enter_context(cluster.share(shared, backend.client))
+                run = partial(cluster.run, name)
+        elif count > 1 and getattr(backend, "uses_threads", False):
             # joblib limits the numeric libraries' threads in processes, but not in threads.
-            threads_each = max(1, cpu_count() // count)
-            stack.enter_context(_thread_pools().limit(limits=threads_each, user_api="blas"))
+            n_threads = max(1, cpu_count() // count)
+            stack.enter_context(_thread_pools().limit(limits=n_threads, user_api="blas"))
+            run = partial(_run_in_thread, n_threads, shared)
+        if count == 1:
+            yield Workers(1, run)
+            return
         return_as = "generator" if backend.supports_return_generator else "list"
         parallel = Parallel(n_jobs, prefer=prefer, batch_size=1, return_as=return_as)
-        yield Workers(count, copies, stack.enter_context(parallel), threads_each)
+        yield Workers(count, run, stack.enter_context(parallel))
 
 
-def _send_to_cluster(shared: Any, client: Any) -> list[Any]:
-    # Tasks, not `scatter`: the scheduler can redo a task whose worker dies. One for each worker,
-    # because Dask drops spare replicas between batches and would send them again.
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        return [
-            client.submit(_same, shared, pure=False, workers=[worker], allow_other_workers=True)
-            for worker in client.nthreads()
-        ]
+def _run(shared: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(shared, *arguments)
 
 
-def _same(shared: Any) -> Any:
-    return shared
-
-
-def _run(n_threads: int | None, function: Callable[..., Any], *arguments: Any) -> Any:
-    if n_threads is None:
-        return function(*arguments)
+def _run_in_thread(n_threads: int, *arguments: Any) -> Any:
     # OpenMP's limit belongs to the calling thread.
     with _thread_pools().select(user_api="openmp").limit(limits=n_threads):
-        return function(*arguments)
+        return _run(*arguments)
 
 
 @cache
