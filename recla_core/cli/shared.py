@@ -49,6 +49,9 @@ seed_option = click.option(
 jobs_option = click.option(
     "--jobs", type=int, metavar="N", help="Workers; -1 is one for each core."
 )
+csv_output_option = click.option(
+    "-o", "--output", type=OUTPUT, metavar="CSV", help="[default: standard output]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
@@ -106,13 +109,19 @@ def is_terminal() -> bool:
 
 def say(text: object = "", err: bool = False) -> None:
     """Print text with its control characters spelt out, and any that the terminal lacks."""
+    _echo(printable(text, keep="\n"), err)
+
+
+def _echo(text: str, err: bool) -> None:
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    safe = printable(text, keep="\n").encode(encoding, "backslashreplace").decode(encoding)
-    click.echo(safe, err=err)
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_left: int = 1) -> None:
-    """Print a table whose cells are never markup. All but `n_left` columns align right."""
+    """Print a table whose cells are never markup. All but `n_left` columns align right.
+
+    A cell that is a list has a line for each item.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -123,8 +132,12 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_left: i
         justify: Any = "left" if index < n_left else "right"
         table.add_column(Text(printable(name)), justify=justify, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console().print(table)
+        cells = (cell if isinstance(cell, list) else [cell] for cell in row)
+        table.add_row(*(Text("\n".join(map(printable, lines))) for lines in cells))
+    console = Console()
+    with console.capture() as captured:
+        console.print(table)
+    _echo("\n".join(map(str.rstrip, captured.get().splitlines())), err=False)
 
 
 def output_csv(table: "pl.DataFrame", output: Path | None) -> None:

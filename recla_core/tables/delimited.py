@@ -96,7 +96,8 @@ def _sheet(database: duckdb.DuckDBPyConnection, text: Path, separator: str) -> S
                 raise ValueError(
                     f"The header has {counted(len(names), 'field')}, but {place(ragged[ROW][0])} "
                     f"has {ragged.select(n_fields)[0, 0]}. Correct or remove that line; "
-                    f"a cell that holds {separator!r} needs quotes around it."
+                    f"a cell that holds {separator!r} needs quotes around it, "
+                    "and a quote must be closed."
                 )
             yield rows
 

@@ -9,7 +9,7 @@ from recla_core.files import FilePath
 from recla_core.tables.converting import Converter, as_text
 from recla_core.tables.kinds import infer_kind, learn_categories
 from recla_core.tables.options import Options, note
-from recla_core.tables.sheet import ROW
+from recla_core.tables.sheet import ROW, matches
 from recla_core.tables.spelling import GAPS, SPREADSHEET_ERROR, folded, tidy
 from recla_core.tables.table import Table, open_table
 from recla_core.text import counted, quoted
@@ -61,6 +61,28 @@ def read_table(
     with open_table(path, [target] if isinstance(target, str) else [], settings) as table:
         cells = pl.concat(table.batches(), rechunk=True)
         return training_table(table, cells, target, drop, categorical, settings)
+
+
+def read_for_fit(
+    path: FilePath, target: str, groups: str | None, drop: Names, categorical: Names, **options: Any
+) -> tuple[pl.DataFrame, pl.Series, pl.Series | None]:
+    """Return a table's features, its target, and the column named by `groups`, if any."""
+    extra = [] if groups is None else [groups]
+    table = read_table(
+        path, target, drop=drop, categorical=[*listed(categorical), *extra], **options
+    )
+    y, labels = table.drop_in_place(target), None
+    if y.dtype == pl.Categorical:
+        raise ValueError(f"The target, {target!r}, can't also be groups or categories.")
+    if groups is not None:
+        [found] = matches([groups], table.columns)
+        if not found or (labels := table.drop_in_place(table.columns[found[0]])).has_nulls():
+            raise ValueError(
+                f"Column {groups!r} names the groups, so each row needs a value in it."
+            )
+    if not table.width:
+        raise ValueError(f"{path} has no column to predict {target!r} from.")
+    return table, y, labels
 
 
 def listed(names: Names) -> list[str]:

@@ -49,7 +49,8 @@ def find_header(head: list[list[str]], wanted: Sequence[str]) -> int | None:
     for index, row in enumerate(head):
         below = max(filled[index : index + 10])
         if not wanted:
-            if filled[index] >= max(2, below - 1):
+            words = sum(any(map(str.isalpha, cell)) and not set(cell) & {";", "\t"} for cell in row)
+            if words and filled[index] >= max(2, below - 1):
                 return index
         elif filled[index] >= len(wanted) and all(matches(wanted, row)):
             later = [n for n in range(index + 1, len(head)) if filled[n] > filled[index]]

@@ -1,0 +1,211 @@
+"""A model file is a skops archive, with stable names for our types and a manifest beside them."""
+
+import io
+import json
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from recla_core.files import FilePath, atomic_write, check_archive, check_size
+from recla_core.model_files.names import OTHER_TYPES, OWN_TYPES
+from recla_core.model_files.versions import (
+    changed_versions,
+    installed_version,
+    library_versions,
+    plugins_used,
+)
+from recla_core.text import printable, quoted
+
+FORMAT = 1
+MANIFEST = "recla.json"
+_SCHEMA = "schema.json"
+_OWN_MODULE = "recla"
+_NAME_OF = {path: name for name, path in OWN_TYPES.items()}
+
+Rename = Callable[[str, str], tuple[str, str]]
+
+
+def save(model: Any, path: FilePath) -> None:
+    """Write a fitted model to a file that later releases can open.
+
+    An earlier file at `path` stays whole until the new one is complete.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted `ReclaRegressor`, `ReclaEnsemble` or `ThresholdClassifier`, or a Pipeline with one.
+    path : path
+
+    Raises
+    ------
+    TypeError
+        If the model holds something that no file could bring back, such as a lambda.
+    """
+    import skops.io
+    from sklearn.utils.validation import check_is_fitted
+
+    from recla_core.model_files.probe import make_probe
+
+    check_is_fitted(model)
+    modules = set()
+
+    def to_stable(module: str, name: str) -> tuple[str, str]:
+        if f"{module}.{name}" in _NAME_OF:
+            return _OWN_MODULE, _NAME_OF[f"{module}.{name}"]
+        _check_storable(module, name)
+        modules.add(module)
+        return module, name
+
+    with ZipFile(io.BytesIO(skops.io.dumps(model))) as dumped:
+        check_size(sum(each.file_size for each in dumped.infolist()), "The model")
+        schema = _renamed(dumped, to_stable)
+        manifest = {
+            "format": FORMAT,
+            "estimator": type(model).__name__,
+            "versions": library_versions(),
+            "plugins": plugins_used(model, modules),
+            "probe": make_probe(model),
+        }
+        with atomic_write(path) as file:
+            _copy(dumped, file, {MANIFEST: json.dumps(manifest), _SCHEMA: schema}, ZIP_DEFLATED)
+
+
+def load(path: FilePath, trusted: Sequence[str] = ()) -> Any:
+    """Read a model that `save` wrote. No code in the file is ever run.
+
+    Parameters
+    ----------
+    path : path
+    trusted : list of str
+        Full names of further types to accept, such as a plugin's learner. Those of RECLA and
+        scikit-learn's estimators need no naming; the error for any other gives the name.
+
+    Returns
+    -------
+    estimator
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged or of a newer format, or the model no longer predicts what it did.
+    TypeError
+        If it holds a type that isn't trusted.
+    ModuleNotFoundError
+        If it needs a plugin that isn't installed.
+    """
+    unpacked = io.BytesIO()
+    with open(path, "rb") as file:
+        with _damage(path):
+            archive = ZipFile(file)
+        check_archive(archive, path)
+        manifest = _read_manifest(archive, path)
+        with _damage(path):
+            _copy(archive, unpacked, {_SCHEMA: _renamed(archive, _from_stable)}, ZIP_STORED)
+    _check_plugins(manifest, path)
+    names = [trusted] if isinstance(trusted, str) else list(trusted)
+    return _build(unpacked.getvalue(), manifest, [*OWN_TYPES.values(), *OTHER_TYPES, *names], path)
+
+
+def _check_storable(module: str, name: str) -> None:
+    if module.partition(".")[0] in ("recla_core", "recla_builtin"):
+        raise TypeError(f"{module}.{name} has no name in the model file format, so can't be saved.")
+    if module != "builtins" and module in sys.modules and not hasattr(sys.modules[module], name):
+        raise TypeError(
+            f"The model holds {name!r}, which can't be found again by its name. "
+            "Define it at the top level of a module, with def or class."
+        )
+
+
+def _from_stable(module: str, name: str) -> tuple[str, str]:
+    if module != _OWN_MODULE:
+        return module, name
+    module, _, name = OWN_TYPES[name].rpartition(".")
+    return module, name
+
+
+def _renamed(archive: ZipFile, rename: Rename) -> str:
+    """Return skops's description of the model, with each type renamed."""
+
+    def visit(node: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(node.get("__module__"), str):
+            node["__module__"], node["__class__"] = rename(node["__module__"], node["__class__"])
+        return node
+
+    return json.dumps(json.loads(archive.read(_SCHEMA), object_hook=visit))
+
+
+def _copy(source: ZipFile, file: IO[bytes], replaced: dict[str, str], compression: int) -> None:
+    with ZipFile(file, "w", compression, compresslevel=1) as target:
+        for name in dict.fromkeys([*replaced, *source.namelist()]):
+            target.writestr(name, replaced.get(name) or source.read(name))
+
+
+@contextmanager
+def _damage(path: FilePath, changed: Sequence[str] = ()) -> Iterator[None]:
+    """Report any failure in the block as a fault of the file, or of the versions if they differ."""
+    try:
+        yield
+    except Exception as error:
+        cause = printable(f"{type(error).__name__}: {error}")
+        if changed:
+            raise ValueError(
+                f"{path} is damaged, or needs the versions that it was saved with: "
+                f"install {printable(' '.join(changed))}. ({cause})"
+            ) from error
+        raise ValueError(f"{path} is damaged, or isn't a RECLA model file. ({cause})") from error
+
+
+def _read_manifest(archive: ZipFile, path: FilePath) -> dict[str, Any]:
+    with _damage(path):
+        manifest = json.loads(archive.read(MANIFEST))
+        saved_by = printable(manifest["versions"]["recla"])
+        if manifest["format"] <= FORMAT:
+            changed_versions(manifest)  # Fails here, as damage, if an entry is malformed.
+            return manifest
+    raise ValueError(
+        f"{path} is in a newer format ({manifest['format']}) than this release reads ({FORMAT}). "
+        f"Install recla {saved_by} or later."
+    )
+
+
+def _check_plugins(manifest: dict[str, Any], path: FilePath) -> None:
+    for name, plugin in manifest["plugins"].items():
+        if installed_version(name) is None:
+            missing = printable(f"the plugin {name} {plugin['version']}, which isn't installed")
+            if plugin.get("modules"):
+                raise ModuleNotFoundError(f"{path} needs {missing}. Install it and try again.")
+            warnings.warn(
+                f"{path} was fitted with {missing}. The model can predict, but not be fitted again.",
+                stacklevel=3,
+            )
+
+
+def _build(data: bytes, manifest: dict[str, Any], trusted: list[str], path: FilePath) -> Any:
+    import skops.io
+    from sklearn.exceptions import InconsistentVersionWarning
+
+    from recla_core.model_files.indices import check_indices
+    from recla_core.model_files.probe import agrees
+
+    changed, probe = changed_versions(manifest), manifest.get("probe")
+    with _damage(path, changed):
+        untrusted = sorted(set(skops.io.get_untrusted_types(data=data)) - set(trusted))
+    if untrusted:
+        raise TypeError(
+            f"{path} holds types that aren't trusted: {quoted(untrusted, 100)}. Loading them runs "
+            "their code. If you trust them and the file, name each with --trust NAME, or in "
+            "Python with load(path, trusted=[...])."
+        )
+    with _damage(path, changed), warnings.catch_warnings():
+        if probe:  # It tells more than a comparison of version numbers.
+            warnings.simplefilter("ignore", InconsistentVersionWarning)
+        model = skops.io.loads(data, trusted=trusted)
+        check_indices(model)
+        same = not probe or agrees(model, probe)
+    if same:
+        return model
+    way_out = f"Install {printable(' '.join(changed))}" if changed else "It may be damaged"
+    raise ValueError(f"The model in {path} no longer predicts what it did when saved. {way_out}.")
