@@ -91,12 +91,12 @@ class Race(CrossValidation):
 
     Parameters
     ----------
-    z : float, default=1.0
+    z : float, default=1.5
         Drop a candidate whose mean loss is this many standard errors above the best's, on the
         same rows.
     """
 
-    z: float = attrs.field(default=1.0, validator=ge(0))
+    z: float = attrs.field(default=1.5, validator=ge(0))
 
     def is_beaten(self, losses: Floats, best_losses: Floats) -> bool:
         """Compare a candidate's losses so far with the best candidate's on the same rows."""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -114,10 +113,3 @@ class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
                 X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
         self.classes_, labels = np.unique(y, return_inverse=True)
         return X, labels, weights
-
-
-def indicators(labels: Integers, weights: Floats | None = None) -> Any:
-    """Return a sparse classes-by-rows matrix. Its product with X is the class sums."""
-    entries = np.ones(len(labels)) if weights is None else weights
-    shape = (labels.max() + 1, len(labels))
-    return sparse.csc_array((entries, labels, np.arange(len(labels) + 1)), shape=shape)

@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from recla_builtin.learners.base import SharedWorkClassifier, indicators
+from recla_builtin.learners.base import SharedWorkClassifier
 from recla_core import Floats, Integers, LeastSquares
 
 
@@ -31,7 +32,7 @@ class IndicatorRegression(_LinearScores):
     """Least squares on class indicators. Scores below 0 become 0, and the rest sum to 1."""
 
     def _learn(self, study: LeastSquares, labels: Integers) -> tuple[Floats, Floats]:
-        return study.solve(indicators(labels))
+        return study.solve(_indicators(labels))
 
     def _make_positive(self, scores: Floats) -> None:
         np.maximum(scores, 0, out=scores)
@@ -41,7 +42,7 @@ class LinearDiscriminant(_LinearScores):
     """Linear discriminant analysis: Gaussian classes that share one covariance."""
 
     def _learn(self, study: LeastSquares, labels: Integers) -> tuple[Floats, Floats]:
-        covariances, priors = study.moments(indicators(labels))
+        covariances, priors = study.moments(_indicators(labels))
         means = covariances / priors[:, None]
         # Whitened, the covariance within classes is I - means.T @ covariances. Woodbury's
         # identity inverts it at the size of the classes. The ridge is for perfect separation.
@@ -74,9 +75,20 @@ class NaiveBayes(_LinearScores):
     ) -> tuple[Floats, Floats]:
         columns, weights = study
         sizes = np.bincount(labels, weights)
-        means, squares = np.hsplit(indicators(labels, weights) @ columns / sizes[:, None], 2)
+        means, squares = np.hsplit(_indicators(labels, weights) @ columns / sizes[:, None], 2)
         variances = np.maximum(squares - means**2, 0) + self.var_smoothing
         # A column that is constant in training says nothing, whatever a new row holds there.
         precisions = squares.any(axis=0) / variances
         offsets = (np.log(variances) + means**2 * precisions).sum(axis=1)
         return np.hstack([means * precisions, -precisions / 2]), np.log(sizes) - offsets / 2
+
+
+def _indicators(labels: Integers, weights: Floats | None = None) -> Any:
+    """Return a classes-by-rows matrix. Its product with X is the class sums."""
+    entries = np.ones(len(labels)) if weights is None else weights
+    shape, rows = (int(labels.max()) + 1, len(labels)), np.arange(len(labels) + 1)
+    if shape[0] * shape[1] > 20_000:
+        return sparse.csc_array((entries, labels, rows), shape=shape)
+    dense = np.zeros(shape)  # Making a sparse matrix takes longer than this product.
+    dense[labels, rows[:-1]] = entries
+    return dense

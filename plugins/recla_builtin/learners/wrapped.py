@@ -71,6 +71,16 @@ class Logistic(SharedWorkClassifier):
         self.max_iter = max_iter
 
     @property
+    def coef_(self) -> Floats:
+        """The slopes, in log-odds for each unit of the unscaled columns."""
+        return self.model_.coef_ * self.scaler_.factor
+
+    @property
+    def intercept_(self) -> Floats:
+        """The log-odds where every unscaled column is 0."""
+        return self.model_.intercept_ - self.coef_ @ self.scaler_.centre
+
+    @property
     def n_iter_(self) -> Any:
         """The iterations that the solver took."""
         return np.max(self.model_.n_iter_)
