@@ -16,7 +16,7 @@ class Forest(SharedWorkClassifier):
 
     Parameters
     ----------
-    n_estimators : int, default=100
+    n_estimators : int, default=50
     max_features : float, int or str, default=0.5
     min_samples_leaf : int, optional
         By default one row for each 2,000 training rows, which bounds the memory.
@@ -27,7 +27,7 @@ class Forest(SharedWorkClassifier):
 
     def __init__(
         self,
-        n_estimators: int = 100,
+        n_estimators: int = 50,
         max_features: float | str = 0.5,
         min_samples_leaf: int | None = None,
         random_state: int | None = None,
