@@ -59,6 +59,16 @@ def two_classes(y: Any, pos_label: Any, sample_weight: Any = None) -> tuple[Any,
     return classes, matches[0], positions == present[matches[0]]
 
 
+def positive_rows(y: Any, classes: Any, pos_label: Any) -> Any:
+    """Say which rows are positive, where each label must be one of a fitted model's classes."""
+    labels, positions = read_labels(y)
+    known = classes.tolist()
+    for label in labels.tolist():
+        if label not in known:
+            raise ValueError(f"The target has the label {label!r}, but the model's are {known}.")
+    return np.array([label == pos_label for label in labels], dtype=bool)[positions]
+
+
 def _refuse_gaps(labels: Any, positions: Integers) -> None:
     if labels.dtype.kind in "biuf":
         is_gap = ~np.isfinite(labels)

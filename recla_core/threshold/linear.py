@@ -35,12 +35,16 @@ def shift_without(
     Whitened, all rows' cross-products are the identity, so the other rows' follow from the test
     rows' alone. The answer is None if the other rows leave some direction undetermined.
     """
-    centred = X[test]
-    centred -= solver.mean
-    whitened = np.ones((len(test), solver.whitening.shape[1] + 1), order="F")
-    np.matmul(centred, solver.whitening, out=whitened[:, 1:])
-    weighted = whitened.T * shares[test]
-    variances, axes = np.linalg.eigh(np.eye(len(weighted)) - weighted @ whitened)
+    roots, whitening = np.sqrt(shares[test]), solver.whitening
+    rows = X[test]
+    rows -= solver.mean
+    rows *= roots[:, None]
+    # Whitening the cross-products costs far less than whitening the rows. Entry 0 is the intercept.
+    sums, moments = np.array([roots, roots * residuals[test]]) @ rows @ whitening
+    inner = whitening.T @ (rows.T @ rows) @ whitening
+    products = np.block([[roots @ roots, sums], [sums[:, None], inner]])
+    variances, axes = np.linalg.eigh(np.eye(len(products)) - products)
     if variances[0] < 1e-3:
         return None
-    return -whitened @ (axes @ (weighted @ residuals[test] @ axes / variances))
+    step = axes @ (np.r_[shares[test] @ residuals[test], moments] @ axes / variances)
+    return -step[0] - rows @ (whitening @ step[1:]) / roots

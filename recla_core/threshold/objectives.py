@@ -10,6 +10,8 @@ from recla_core.kernel.arrays import Floats
 from recla_core.threshold.curve import ThresholdCurve
 
 METRICS = ("accuracy", "balanced_accuracy", "f1")
+MEASURES = (*METRICS, "precision", "recall")
+"""What a curve can report. Only `METRICS` can be tuned for alone."""
 ROUNDING = 1e-12
 """The relative error to forgive in sums of weights."""
 _WITHOUT_THRESHOLD = ("roc_auc", "auc", "average_precision", "log_loss", "brier_score")
@@ -81,18 +83,22 @@ def objective_of(threshold: Any) -> Objective | None:
     """Check the ``threshold`` parameter, and return what to tune for, or None for a number."""
     if _is_number(threshold):
         return None
-    name = threshold if isinstance(threshold, str) else ""
-    if name in METRICS or isinstance(threshold, Costs | LeastRecall):
+    if isinstance(threshold, Costs | LeastRecall) or str(threshold) in METRICS:
         return threshold
-    cause = f"The threshold can't be {threshold!r}."
-    if name.removeprefix("neg_") in _WITHOUT_THRESHOLD:
-        cause = f"Can't tune for {name!r}: no threshold changes that metric."
-    elif name in ("recall", "precision"):
-        cause = f"Can't tune for {name!r} alone: calling all rows positive, or almost none, wins."
     raise ValueError(
-        f"{cause} Give a finite number, {', '.join(map(repr, METRICS))}, "
+        f"{cannot_tune(threshold)} Give a finite number, {', '.join(map(repr, METRICS))}, "
         "a cost for each kind of mistake (Costs) or a least recall (LeastRecall)."
     )
+
+
+def cannot_tune(threshold: Any) -> str:
+    """Say why something is refused as a threshold."""
+    name = str(threshold)
+    if name.removeprefix("neg_") in _WITHOUT_THRESHOLD:
+        return f"Can't tune for {name!r}: no threshold changes that metric."
+    if name in ("recall", "precision"):
+        return f"Can't tune for {name!r} alone: calling all rows positive, or almost none, wins."
+    return f"The threshold can't be {threshold!r}."
 
 
 def measure(curve: ThresholdCurve, objective: Objective) -> tuple[str, Floats]:
