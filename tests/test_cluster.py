@@ -12,7 +12,6 @@ from sklearn.naive_bayes import GaussianNB
 from recla_core import ReclaRegressor
 
 distributed = pytest.importorskip("distributed")
-pytestmark = pytest.mark.xdist_group("cluster")
 
 
 @pytest.fixture(scope="module")
