@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +18,7 @@ from recla_core.model_files.versions import (
     library_versions,
     plugins_used,
 )
-from recla_core.text import printable, quoted
+from recla_core.text import printable
 
 FORMAT = 1
 MANIFEST = "recla.json"
@@ -194,10 +195,10 @@ def _build(data: bytes, manifest: dict[str, Any], trusted: list[str], path: File
     with _damage(path, changed):
         untrusted = sorted(set(skops.io.get_untrusted_types(data=data)) - set(trusted))
     if untrusted:
+        flags = " ".join(f"--trust {shlex.quote(printable(name))}" for name in untrusted)
         raise TypeError(
-            f"{path} holds types that aren't trusted: {quoted(untrusted, 100)}. Loading them runs "
-            "their code. If you trust them and the file, name each with --trust NAME, or in "
-            "Python with load(path, trusted=[...])."
+            f"{path} holds types that aren't trusted, and loading them runs their code. If you "
+            f"trust them and the file, pass {flags}, or in Python, trusted={untrusted}."
         )
     with _damage(path, changed), warnings.catch_warnings():
         if probe:  # It tells more than a comparison of version numbers.

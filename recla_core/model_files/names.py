@@ -54,7 +54,8 @@ BOOSTED_TREE = "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor
 
 OTHER_TYPES = (
     "numpy.dtype",
-    # skops leaves these two out because it can't check their indices. We do.
+    # skops leaves these out because it can't check their indices. We do.
+    "scipy.sparse._csr.csr_array",
     SKLEARN_TREE,
     BOOSTED_TREE,
     *(

@@ -1,12 +1,17 @@
 """Plots of fitted models, as scikit-learn-style displays. They need the extra ``plot``."""
 
 from recla_core.plots.predictions import CalibrationDisplay, DistributionDisplay, PredictionDisplay
+from recla_core.plots.ranks import CriticalDifferenceDisplay
 from recla_core.plots.search import CutsDisplay, TrialsDisplay
+from recla_core.plots.threshold import BoundaryDisplay, ThresholdCurveDisplay
 
 __all__ = [
+    "BoundaryDisplay",
     "CalibrationDisplay",
+    "CriticalDifferenceDisplay",
     "CutsDisplay",
     "DistributionDisplay",
     "PredictionDisplay",
+    "ThresholdCurveDisplay",
     "TrialsDisplay",
 ]

@@ -49,7 +49,7 @@ def number(value: float | None, near: float = 0.0) -> str:
         return "-"
     size = min(filter(None, (abs(value), near)), default=0)
     if not (1e-5 <= size < 1e15 and abs(value) < 1e15):
-        return f"{value:.{4 if size == abs(value) else 15}g}"
+        return f"{value:.{4 if size == abs(value) else 16}g}"
     text = f"{value:.{max(0, 3 - math.floor(math.log10(size)))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 

@@ -81,6 +81,8 @@ class Converter:
         if self._points_are_safe():
             done |= plain
             self.assumed_points |= bool(plain)
+            if any(kinds[name] == "number" and r.doubtful.any() for name, r in readings.items()):
+                self.observe(pl.DataFrame([batch[name] for name in plain]))
         else:
             readings |= {name: self._read(as_text(batch[name]), rows, "number") for name in plain}
         for name, each in readings.items():
@@ -92,11 +94,11 @@ class Converter:
         return pl.DataFrame({name: done.get(name, batch[name]) for name in batch.columns})
 
     def observe(self, batch: pl.DataFrame) -> None:
-        """Take evidence of the decimal mark from columns that won't be converted."""
-        for cells in batch.head(1000).select(pl.col(pl.String)):
-            self.conventions["number"].evidence[cells.name] |= read_numbers(folded(cells))[
-                0
-            ].evidence
+        """Take evidence of the decimal mark from columns that get no closer look."""
+        for cells in batch.iter_columns():
+            if cells.dtype == pl.String:
+                readings, _ = read_numbers(folded(cells.head(1000)))
+                self.conventions["number"].evidence[cells.name] |= readings.evidence
 
     def _points_are_safe(self) -> bool:
         """Say whether cells like 1.200 can be read without a closer look."""

@@ -19,7 +19,7 @@ from recla_core.tables.sheet import HEAD_ROWS, ROW, Sheet, is_blank
 from recla_core.tables.spelling import loosely
 from recla_core.text import counted
 
-# An unclosed quote makes DuckDB stop in silence, so the text gets a last line that must arrive.
+# An unclosed quote makes DuckDB stop in silence, so each part gets a last line that must arrive.
 _LAST_LINE = "\x0c"
 _QUOTING = "header=false, quote='\"', escape='\"', comment=''"
 _LENIENT = "all_varchar=true, ignore_errors=true, strict_mode=false"
@@ -47,7 +47,6 @@ def _decode(path: FilePath, encoding: str, copy: Path) -> None:
             open(copy, "w", encoding="utf-8", newline="\n") as target,
         ):
             shutil.copyfileobj(source, target)
-            target.write(f"\n{_LAST_LINE}\n")
     except UnicodeError:
         raise ValueError(
             f"{path} isn't {encoding} text. Save it as CSV UTF-8, or name its encoding, "
@@ -118,29 +117,49 @@ def _records(text: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _read(
     database: duckdb.DuckDBPyConnection, text: Path, separator: str, width: int, size: int
 ) -> Iterator[pl.DataFrame]:
-    """Yield every row as text. An empty field is "", and a field that a row lacks is null."""
-    relation = database.sql(
+    """Yield every row as text. An empty field is "", and a field that a row lacks is null.
+
+    DuckDB hands over a million rows at once, however wide, so it gets the text a part at a time.
+    """
+    query = (
         f"FROM read_csv(?, delim=?, columns=?, nullstr=?, {_QUOTING}, auto_detect=false, "
-        "null_padding=true, allow_quoted_nulls=false, parallel=false, hive_partitioning=false)",
-        params=[glob.escape(str(text)), separator, {str(n): "TEXT" for n in range(width)}, "\n"],
+        "null_padding=true, allow_quoted_nulls=false, parallel=false, hive_partitioning=false)"
     )
-    last = pl.DataFrame({ROW: [-1], "0": [""]})
-    try:
-        for last in (
-            pl.scan_arrow_c_stream(relation).with_row_index(ROW).collect_batches(chunk_size=size)
-        ):
-            yield last
-    except (duckdb.Error, pl.exceptions.PolarsError) as error:
-        raise _unreadable(error) from None
-    if last["0"][-1] != _LAST_LINE:
+    part, columns = text.with_name("part.csv"), {str(n): "TEXT" for n in range(width)}
+    pending, n_rows, n_lines = b"", 0, 0
+    for lines in _parts(text, size):
+        pending += lines
+        part.write_bytes(pending + f"\n{_LAST_LINE}\n".encode())
+        try:
+            params = [glob.escape(str(part)), separator, columns, "\n"]
+            rows = pl.DataFrame(database.sql(query, params=params))
+        except (duckdb.Error, pl.exceptions.PolarsError) as error:
+            raise _unreadable(error, n_lines) from None
+        # Otherwise the part ends inside quotes, and is read again with the next.
+        if len(rows) and rows["0"][-1] == _LAST_LINE:
+            yield rows.head(-1).with_row_index(ROW, n_rows)
+            pending, n_rows, n_lines = b"", n_rows + len(rows) - 1, n_lines + pending.count(b"\n")
+    if pending:
         *_, (line, _) = _records(text, separator)
         raise ValueError(f"A quote in line {line} is never closed. Close it, or remove it.")
 
 
-def _unreadable(error: Exception) -> ValueError:
+def _parts(text: Path, size: int) -> Iterator[bytes]:
+    """Yield `size` lines at a time, and a few more where that closes a quote."""
+    with open(text, "rb") as file:
+        while part := b"".join(islice(file, size)):
+            n_quotes, more = part.count(b'"'), []
+            while n_quotes % 2 and len(more) < 1000 and (line := file.readline()):
+                n_quotes += line.count(b'"')
+                more.append(line)
+            yield b"".join([part, *more])
+
+
+def _unreadable(error: Exception, n_lines_before: int) -> ValueError:
     """Keep DuckDB's line and cause, and drop its advice on options that we don't offer."""
     found = re.search(r"Line: (\d+)\n.*?([^\n]+)\n+Possible", str(error), re.DOTALL)
     if not found:
         return ValueError(f"The table can't be read. {str(error).splitlines()[0]}")
     cause = "It has more fields than the header." if "Expected Number" in found[2] else found[2]
-    return ValueError(f"Can't read line {found[1]}. {cause} Correct or remove that line.")
+    line = n_lines_before + int(found[1])
+    return ValueError(f"Can't read line {line}. {cause} Correct or remove that line.")

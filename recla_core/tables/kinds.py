@@ -106,6 +106,8 @@ def match_categories(cells: pl.Series, known: tuple[str, ...]) -> pl.Series:
     """Spell each cell as the model knows it, where only one of its categories is that close."""
     names = pl.Series(known, dtype=pl.String)
     strange = cells.filter(~cells.is_in(names.implode())).unique()
+    if strange.is_empty():
+        return cells
     tidied, keys = tidy(strange), loosely(names)
     single = keys.is_unique()
     nearest = loosely(strange).replace_strict(

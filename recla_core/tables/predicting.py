@@ -84,7 +84,8 @@ def _model_batches(
     names = [table.names[n] for n in positions]
     columns = dict(zip(names, schema.columns, strict=True))
     typed = {name: each.kind for name, each in columns.items() if each.kind != "category"}
-    converter, unknown = Converter(table.sheet, options, {}), {}
+    converter, bare = Converter(table.sheet, options, {}), []
+    unknown: dict[str, tuple[int, str]] = {}
     for batch in table.batches():
         frame = pl.DataFrame({table.names[n]: batch[str(n)] for n in positions})
         X = converter.convert(frame, batch[ROW], typed).to_dict()
@@ -94,7 +95,14 @@ def _model_batches(
             if known and len(new := X[name].filter(~X[name].is_in(known))):
                 n_rows, example = unknown.get(name, (0, new[0]))
                 unknown[name] = (n_rows + len(new), example)
-        yield batch, pl.DataFrame({each.name: X[name] for name, each in columns.items()})
+        rows = pl.DataFrame({each.name: X[name] for name, each in columns.items()})
+        bare.append(batch[ROW].filter(rows.select(pl.all_horizontal(pl.all().is_null()))[:, 0]))
+        yield batch, rows
+    if len(bare_rows := pl.concat(bare)):
+        note(
+            f"None of the model's columns has a value in {counted(len(bare_rows), 'row')}, first "
+            f"{table.sheet.place(bare_rows[0])}. Such a row gets a prediction all the same."
+        )
     for name, (n_rows, example) in sorted(unknown.items()):
         note(
             f"Column {name!r} has {counted(n_rows, 'row')} with a category that the model "

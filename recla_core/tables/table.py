@@ -15,7 +15,7 @@ from recla_core.tables.spelling import folded, loosely, read_numbers, tidy
 from recla_core.text import quoted
 
 MAX_COLUMNS = 10_000
-CELLS_PER_BATCH = 2_000_000
+CELLS_PER_BATCH = 1_000_000
 _SUMMARY_WORDS = r"^(grand |sub)?(totals?|sum|summe|gesamt|totaal|totale|average|mean):?$"
 
 
@@ -54,10 +54,11 @@ class Table:
                 held, any_rows = batch, held is not None
         if held is None:
             raise ValueError(f"{self.path} has a header but no rows of data.")
-        while len(held) > 1 and self._ends_in_summary(held, any_rows):
+        while len(held) > (0 if any_rows else 1) and self._ends_in_summary(held, any_rows):
             note(f"Left out {self.sheet.place(held[ROW][-1])}, which sums up the rows above it.")
             held = held.head(-1)
-        yield held
+        if len(held):
+            yield held
 
     def _ends_in_summary(self, last: pl.DataFrame, has_more: bool) -> bool:
         """Say whether the last row is labelled as a total or a mean, and the arithmetic agrees."""

@@ -1,0 +1,160 @@
+import csv
+import io
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from click.testing import CliRunner
+
+from recla_core import ReclaRegressor, ThresholdClassifier, load, save
+from recla_core.cli import main
+
+FIT = "fit t.csv --target y"
+QUICK = f"{FIT} --splitter ep --intervals 4"
+
+
+def recla(line, *more):
+    return CliRunner().invoke(main, [*line.split(), *more], catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def frame(table, tmp_path, monkeypatch):
+    """The table that is in t.csv, in the current folder."""
+    monkeypatch.chdir(tmp_path)
+    frame = pl.DataFrame(table[0], schema=list("abcd")).with_columns(y=table[1])
+    frame.write_csv("t.csv")
+    return frame
+
+
+def test_fit_prints_methods_intervals_rules_and_an_optimistic_error():
+    result = recla(QUICK)
+    for text in ("200 rows", "ep + fixed (chosen)", "4 intervals", "if a ", "for a constant"):
+        assert text in result.stdout
+    assert result.stdout.count("(optimistic)") == 2
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_the_commands_give_what_python_gives(frame):
+    options = "--learner lda --splitter km --search vni --folds 3 --metric rmse --seed 7 --drop D"
+    summary = json.loads(recla(f"{FIT} {options} --json -o m --progress").stdout)
+    model = ReclaRegressor("lda", "km", "vni", 3, metric="rmse", random_state=7)
+    model.fit(frame.drop("d", "y"), frame["y"])
+    assert summary["cuts"] == model.intervals_.cuts.tolist()
+    assert summary["optimistic_score"] == model.best_trial_.score
+
+    result = recla("predict m t.csv --coverage 0.8 --quantiles 0.05 0.5,1 --keep d")
+    written = pl.read_csv(result.stdout.encode())
+    assert written.columns == ["d", "prediction", "lower", "upper", "q0.05", "q0.5", "q1"]
+    answers = model.predict(frame), model.predict(frame, [0.1, 0.9, 0.05, 0.5, 1])
+    assert np.array_equal(written, np.column_stack([frame["d"], *answers]))
+
+
+@pytest.mark.parametrize("budget", ["--max-trials 1", "--max-seconds 1e-9"])
+def test_a_budget_ends_the_search(budget):
+    [method] = json.loads(recla(f"{FIT} {budget} --json").stdout)["methods"]
+    assert method["n_trials"] == 1
+
+
+def test_groups_stay_whole_and_are_no_feature(frame):
+    grouped = frame.with_columns(Site=np.arange(200) // 10)
+    grouped.write_csv("t.csv")
+    recla(f"{QUICK} --groups site -o m")
+    model = ReclaRegressor(splitter="ep", n_intervals=4)
+    model.fit(frame.drop("y"), frame["y"], groups=grouped["Site"].cast(str))
+    assert load("m").trials_ == model.trials_
+
+
+def test_fit_writes_a_report_from_rows_that_the_model_did_not_see():
+    assert recla(f"{QUICK} --report r.html").exit_code == 0
+    assert "The whole fit was repeated without some rows" in Path("r.html").read_text("utf-8")
+
+
+def test_a_report_without_its_extra_is_refused_before_the_fit(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    result = recla(f"{QUICK} --report r.html")
+    assert (result.stdout, "recla[plot]" in result.stderr) == ("", True)
+
+
+def test_predict_gives_the_labels_of_a_threshold_classifier(frame):
+    model = ThresholdClassifier().fit(frame.drop("y"), np.where(frame["y"] > 10, "high", "low"))
+    save(model, "m")
+    assert recla("predict m t.csv").stdout.split() == ["prediction", *model.predict(frame)]
+    assert "predicts labels" in recla("predict m t.csv --coverage 0.9").stderr
+
+
+def test_users_text_stays_text_in_the_terminal_and_in_csv():
+    name = "[bold]:smile:\x1b[2J"
+    Path("t.csv").write_text(f"{name},=A1,y\n" + "=1+1,<script>,0\n$a_b$,x,5\n" * 20)
+    printed = recla(f"{QUICK} --drop =A1 -o m").stdout
+    assert r"if [bold]:smile:\x1b[2J is" in printed
+    assert "\x1b" not in printed
+    written = recla("predict m t.csv --keep =A1 --keep", name).stdout
+    assert list(csv.reader(io.StringIO(written)))[:3] == [
+        ["'=A1", name, "prediction"],
+        ["<script>", "'=1+1", "0.0"],
+        ["x", "$a_b$", "5.0"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit t.csv --target price", "no column named 'price'"),
+        ("fit gone.csv --target y", "does not exist"),
+        (f"{FIT} --splitter kmeans", "No splitter is named 'kmeans'. Installed: "),
+        (f"{FIT} --metric r2", "No metric is named 'r2'"),
+        (f"{FIT} --intervals 257", "256"),
+        (f"{FIT} --drop a --drop b --drop c --drop d", "no column to predict 'y' from"),
+        (f"{FIT} --ensemble --learner knn", "--learner is not for --ensemble"),
+        (f"{FIT} --effort fast", "--effort needs --ensemble"),
+        (f"{FIT} -o nowhere/m", "there is no folder nowhere"),
+        (f"{FIT} -o ./t.csv", "is an input"),
+        (f"{FIT} --report link.csv", "is an input"),
+        (f"{FIT} -o out --report out", "is another output"),
+        ("predict t.csv t.csv", "isn't a RECLA model file"),
+        ("predict link.csv t.csv -o t.csv", "is an input"),
+        ("predict t.csv t.csv --quantiles 10 90", "levels from 0 to 1"),
+        ("predict t.csv t.csv --quantiles 0,9", "decimal points"),
+        ("predict t.csv t.csv out.csv", "unexpected argument 'out.csv'"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_changes_no_file(line, message):
+    Path("link.csv").symlink_to("t.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = recla(line)
+    assert result.exit_code != 0
+    assert (result.stdout, result.stderr.count("Error:")) == ("", 1)
+    assert message in result.stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_stops_the_fit_cleanly():
+    screen, terminal = pty.openpty()
+    program = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "from recla_core.cli import main; main()"
+    )
+    process = subprocess.Popen(
+        [sys.executable, "-c", program, *f"{FIT} --learner forest --jobs 2 -o m".split()],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(terminal)
+    shown = b""
+    while b"Trials" not in shown:
+        shown += os.read(screen, 4096)
+    process.send_signal(signal.SIGINT)
+    while b"Aborted!" not in shown:
+        shown += os.read(screen, 4096)
+    assert (process.communicate()[0], process.returncode) == (b"", 1)
+    os.close(screen)
+    assert b"Traceback" not in shown
+    assert os.listdir() == ["t.csv"]

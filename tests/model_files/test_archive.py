@@ -1,0 +1,227 @@
+import io
+import json
+import signal
+import subprocess
+import sys
+from importlib import import_module
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+from recla_core import ReclaRegressor, ThresholdClassifier, files, get, installed, load, save
+from recla_core.model_files.names import OWN_TYPES
+
+
+def built_in(kind):
+    own = (each for each in installed()[0] if each.plugin.distribution == "recla")
+    return [each.name for each in own if each.kind == kind]
+
+
+def quick(learner="tree", **options):
+    if isinstance(learner, str):
+        learner = get("learner", learner)
+        sizes = learner.get_params().keys() & {"n_estimators", "max_iter"}
+        learner.set_params(**{name: 100 if hasattr(learner, "C") else 3 for name in sizes})
+    return ReclaRegressor(learner, **{"splitter": "ep", "n_intervals": 4, "evaluator": 2} | options)
+
+
+def rewrite(path, change):
+    """Replace each member of an archive by ``change(name, content)``."""
+    with ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, change(name, content))
+
+
+def change_manifest(path, change):
+    def edit(name, content):
+        if name != "recla.json":
+            return content
+        change(manifest := json.loads(content))
+        return json.dumps(manifest)
+
+    rewrite(path, edit)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.recla"
+
+
+@pytest.fixture
+def saved(path, table):
+    save(quick().fit(*table), path)
+    return path
+
+
+@pytest.mark.parametrize("learner", built_in("learner"))
+def test_every_built_in_learner_comes_back_the_same(learner, table, path):
+    X, y = table
+    save(model := quick(learner).fit(X, y), path)
+    loaded = load(path)
+    assert np.array_equal(loaded.predict(X), model.predict(X))
+    assert np.array_equal(loaded.predict_interval(X), model.predict_interval(X))
+    assert loaded.trials_ == model.trials_
+
+
+@pytest.mark.parametrize("kind", ["splitter", "search", "evaluator"])
+def test_built_in_components_given_as_objects_come_back(kind, table, path):
+    for name in built_in(kind):
+        save(quick("lda", **{kind: get(kind, name)}).fit(*table), path)
+        assert getattr(load(path), kind) == get(kind, name)
+
+
+def test_each_stable_name_points_to_where_its_type_is_defined():
+    for place in OWN_TYPES.values():
+        module, _, name = place.rpartition(".")
+        assert getattr(import_module(module), name).__module__ == module
+
+
+def test_a_pipeline_on_a_raw_table_comes_back(path):
+    X, y = pd.DataFrame({"town": ["a", "b"] * 20}), [0, 5] * 20
+    steps = make_column_transformer((OneHotEncoder(), ["town"])), DecisionTreeClassifier()
+    save(quick(make_pipeline(*steps)).fit(X, y), path)
+    assert load(path).predict(X).tolist() == y
+
+
+def test_a_threshold_classifier_keeps_its_labels_and_curve(table, path):
+    X, y = table
+    model = ThresholdClassifier(threshold="f1").fit(X, pd.Series(np.where(y > 10, "yes", "no")))
+    save(model, path)
+    assert np.array_equal(load(path).predict(X), model.predict(X))
+    assert np.array_equal(load(path).curve_.thresholds, model.curve_.thresholds)
+
+
+def test_the_default_model_is_plain_data_with_no_path_of_ours(path, table):
+    save(model := ReclaRegressor(max_trials=3).fit(*table), path)
+    with ZipFile(path) as archive:
+        schema, manifest = archive.read("schema.json").decode(), archive.read("recla.json")
+    assert not any(name in schema for name in ('"sklearn.', "recla_core", "recla_builtin"))
+    assert json.loads(manifest)["versions"].keys() >= {"recla", "scikit-learn"}
+    change_manifest(path, lambda each: each["versions"].update({"scikit-learn": "1.0"}))
+    assert load(path).rules() == model.rules()
+
+
+def test_other_predictions_on_load_name_the_version_to_install(saved):
+    def as_if_from_another_version(manifest):
+        manifest["versions"]["scikit-learn"] = "1.0"
+        manifest["probe"]["answers"][0] += 1
+
+    change_manifest(saved, as_if_from_another_version)
+    with pytest.raises(ValueError, match=r"no longer predicts.*Install scikit-learn==1\.0"):
+        load(saved)
+
+
+def test_a_newer_format_is_called_so(saved):
+    change_manifest(saved, lambda each: each.update(format=2, versions={"recla": "9.0"}))
+    with pytest.raises(ValueError, match=r"newer format.*Install recla 9\.0"):
+        load(saved)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"x,y\n1,2\n",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:1500] + bytes(50) + data[1550:],
+    ],
+    ids=["empty", "a table", "cut short", "overwritten"],
+)
+def test_a_damaged_file_is_called_so(saved, damage):
+    saved.write_bytes(damage(saved.read_bytes()))
+    with pytest.raises(ValueError, match="is damaged"):
+        load(saved)
+
+
+@pytest.mark.parametrize(
+    ("learner", "field", "wrong"),
+    [
+        ("forest", "left_child", 10**6),
+        ("forest", "right_child", 0),
+        ("forest", "feature", 4),
+        ("ordinal_forest", "feature", -5),
+        ("boosting", "left", 10**6),
+        ("boosting", "feature_idx", 5),
+    ],
+)
+def test_a_tree_with_an_index_out_of_range_is_refused(learner, field, wrong, table, path):
+    def spoil(name, content):
+        if not name.endswith(".npy"):
+            return content
+        array = np.load(io.BytesIO(content))
+        if field in (array.dtype.names or ()):
+            array[field][0] = wrong
+        np.save(buffer := io.BytesIO(), array)
+        return buffer.getvalue()
+
+    save(quick(learner).fit(*table), path)
+    rewrite(path, spoil)
+    with pytest.raises(ValueError, match="index that is out of range"):
+        load(path)
+
+
+@pytest.mark.parametrize("field", ["left", "feature"])
+def test_the_default_tree_is_checked_too(field, table, path):
+    model = quick().fit(*table)
+    getattr(model.learner_.model_, field)[0] = 10**6
+    save(model, path)
+    with pytest.raises(ValueError, match="index that is out of range"):
+        load(path)
+
+
+def test_a_type_that_is_not_trusted_is_not_even_imported(saved, tmp_path, monkeypatch):
+    (tmp_path / "stranger.py").write_text("class Tree: pass")
+    monkeypatch.syspath_prepend(tmp_path)
+    ours = b'"__class__": "tree", "__module__": "recla"'
+    theirs = b'"__class__": "Tree", "__module__": "stranger"'
+    rewrite(saved, lambda name, content: content.replace(ours, theirs))
+    with pytest.raises(TypeError, match=r"--trust stranger\.Tree"):
+        load(saved)
+    assert "stranger" not in sys.modules
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(ValueError, match=r"unpacks to .* the limit is"):
+        load(saved)
+
+
+def test_what_could_not_come_back_is_not_saved(table, path):
+    with pytest.raises(NotFittedError):
+        save(quick(), path)
+    with pytest.raises(TypeError, match="<lambda>"):
+        save(quick(metric=lambda y, guess: abs(y - guess)).fit(*table), path)
+    assert not path.exists()
+
+
+KILLED_WHILE_WRITING = """
+import os, signal, sys, zipfile
+from recla_core import load, save
+
+model, write = load(sys.argv[1]), zipfile.ZipFile.writestr
+
+def write_then_die(archive, *arguments, **options):
+    write(archive, *arguments, **options)
+    if archive.filename and len(archive.filelist) == 3:
+        archive.fp.flush()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+zipfile.ZipFile.writestr = write_then_die
+save(model, sys.argv[1])
+"""
+
+
+def test_a_kill_during_save_leaves_the_earlier_file_whole(saved):
+    earlier = saved.read_bytes()
+    process = subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, saved], check=False)
+    assert process.returncode == -signal.SIGKILL
+    assert saved.read_bytes() == earlier

@@ -1,0 +1,28 @@
+"""The files in saved/ were written by `make_saved.py`, and every later release must open them."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from sklearn.base import clone
+
+from recla_core import load, predict_table, read_table
+
+FILES = sorted(Path(__file__).parent.glob("saved/*/*.recla"))
+
+
+def test_each_estimator_has_a_file():
+    assert {path.stem for path in FILES} >= {"regressor", "threshold"}
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_saved_model_predicts_what_it_did_and_is_whole(path):
+    model, rows = load(path), path.with_name("rows.csv")
+    expected = pl.read_csv(path.with_suffix(".csv"))
+    coverage = 0.8 if "lower" in expected else None
+    assert_frame_equal(predict_table(model, rows, coverage=coverage), expected)
+
+    X = read_table(rows, "price")
+    refitted = clone(model).fit(X.drop("price"), expected["prediction"])
+    assert vars(refitted).keys() <= vars(model).keys()

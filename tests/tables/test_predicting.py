@@ -1,0 +1,69 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from recla_core import ReclaRegressor, TableWarning, predict_table
+from recla_core.tables import table as table_module
+
+
+@pytest.fixture(scope="module")
+def model():
+    """Predicts 100 for the zone "2", 0 for others, and 10 more for an area over 50."""
+    X = pl.DataFrame({"Zone": ["1", "2", "north"] * 20, "area": [20.0, 80.0] * 30})
+    y = 100 * (X["Zone"] == "2").cast(int) + 10 * (X["area"] > 50).cast(int)
+    return ReclaRegressor(splitter="ep", n_intervals=4).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zone,area\n2,80\n1,20\n",
+        "New rows;;\n AREA ;note;zone\n80,5;x;2\n;;\n20,5;y;1\n",
+        "Zone,area\n2.0,80\n1.0,20\n",
+    ],
+)
+def test_columns_are_found_by_name_and_read_as_the_model_knows_them(saved, model, text):
+    assert predict_table(model, saved(text))["prediction"].to_list() == [110, 0]
+
+
+def test_a_column_of_numbers_never_becomes_categories(saved, model):
+    with pytest.raises(ValueError, match="'area' holds numbers, but line 2 has 'big'"):
+        predict_table(model, saved("Zone,area\n2,big\n1,small\n"))
+
+
+def test_a_missing_column_is_named(saved, model):
+    with pytest.raises(LookupError, match="no column named 'area'"):
+        predict_table(model, saved("Zone,size\n2,80\n"))
+
+
+@pytest.mark.parametrize(
+    ("row", "note"),
+    [("south,20,a", "1 row with a category .* 'south'"), (",,a", "None of .* first line 3")],
+)
+def test_an_odd_row_gets_a_prediction_and_a_note(saved, model, row, note):
+    with pytest.warns(TableWarning, match=note):
+        assert len(predict_table(model, saved(f"Zone,area,id\n2,80,b\n{row}\n"))) == 2
+
+
+def test_rows_stay_in_order_across_batches_and_kept_cells_stay_as_written(
+    saved, model, monkeypatch
+):
+    monkeypatch.setattr(table_module, "CELLS_PER_BATCH", 1)
+    zones = np.random.default_rng(0).choice([1, 2], 5000)
+    path = saved("id,Zone,area\n" + "".join(f"{n:05},{z},20\n" for n, z in enumerate(zones)))
+    result = predict_table(model, path, keep="id")
+    assert result.rows() == [(f"{n:05}", 100 * (z == 2)) for n, z in enumerate(zones)]
+
+
+def test_a_kept_column_never_gives_way_to_an_answer(saved, model):
+    with pytest.raises(ValueError, match="Can't keep 'prediction'"):
+        predict_table(model, saved("Zone,area,prediction\n2,80,5\n"), keep="prediction")
+
+
+def test_a_model_without_column_names_takes_them_in_order(saved, table):
+    X, y = table
+    model = ReclaRegressor("lda", "ep", n_intervals=4).fit(X, y)
+    text = pl.DataFrame(X, schema=list("abcd")).write_csv()
+    assert np.array_equal(predict_table(model, saved(text))["prediction"], model.predict(X))
+    with pytest.raises(ValueError, match="exactly its 4 columns"):
+        predict_table(model, saved("a,b,c,d,y\n1,2,3,4,5\n"))

@@ -1,0 +1,155 @@
+"""Text files as people save them."""
+
+import datetime as dt
+
+import polars as pl
+import pytest
+
+from recla_core import TableWarning, read_table
+from recla_core.tables import table as table_module
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CLEAN = "town,area,price\nOslo,70.5,1200.5\nBodø,80,-3\nOslo,,7\n"
+ROWS = [("Oslo", 70.5, 1200.5), ("Bodø", 80.0, -3.0), ("Oslo", None, 7.0)]
+SAME_TABLE = {
+    "clean": CLEAN,
+    "byte order mark and Windows line ends": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("70.5", '"70,5"').replace("1200.5", '"1200,5"'),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "a title": "Sales by price\n\n" + CLEAN,
+    "a spreadsheet's title row": "Sales,,\n,,\n" + CLEAN,
+    "a title that is the target's name": "Price,,\n" + CLEAN,
+    "the target in another case, padded": CLEAN.replace("price", " PRICE "),
+    "empty rows": CLEAN.replace("Bodø", "\n,,\nBodø") + ",,\n\n",
+    "a separator after each row": CLEAN.replace("\n", ",\n"),
+    "thousands that the cell settles": CLEAN.replace("1200.5", '"1,200.5"'),
+    "an accountant's negative": CLEAN.replace("-3", "(3)"),
+    "a typographic minus": CLEAN.replace("-3", "\u22123"),
+    "n/a for a gap": CLEAN.replace("Oslo,,", "Oslo,n/a,"),
+}
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_each_way_of_saving_gives_the_same_table(saved, text):
+    table = read_table(saved(text), "price")
+    assert (table.columns, table.rows()) == (["town", "area", "price"], ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("x,y\n", "no rows of data"),
+        ("x,z\n1,2\n", "no column named 'y'.*'x', 'z'"),
+        ("x,y\n1,2\n2,3\napprox 300,4\n", "'x' holds numbers, but line 4 has 'approx 300'"),
+        ("x,y\n1,2\n2,3\n5k,4\n", "line 4 has '5k'"),
+        ("x,y\n1,2\n\ninf,3\n", "line 4 has 'inf'"),
+        ("x,y\n1,high\n2,low\n", "'y' holds numbers, but line 2 has 'high'"),
+        ("x,y\n1,2\n3\n4,5\n", "2 fields, but line 3 has 1"),
+        ("x,y\n1,2\n3,4,5\n6,7\n", "2 fields, but line 3 has 3"),
+        pytest.param("x,y\n" + "1,2\n" * 200 + "1,2,3,4,5\n", "line 202", id="wide and late"),
+        ('x,y\n1,2\n"3,4\n5,6\n', "line 3"),
+        ("x,x,y\n1,2,3\n", "2 columns named 'x'"),
+        ('x,y\n"1,200",1\n"3,400",2\n', "'1,200' in line 2.*1200 or 1.2.*--decimal"),
+        ("x;y\n1.200;1\n3.400;2\n", "'1.200' in line 2.*--decimal"),
+        ("x,y\n01/02/2024,1\n03/04/2024,2\n", "01 February 2024 or 02 January 2024.*--dates"),
+    ],
+)
+def test_a_refusal_names_the_cause(saved, text, message):
+    with pytest.raises((ValueError, LookupError), match=message):
+        read_table(saved(text), "y")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "first"),
+    [
+        ('x,y\n"1,200",1\n', {"decimal": "point"}, 1200),
+        ('x,y\n"1,200",1\n', {"decimal": "comma"}, 1.2),
+        ('x,y\n"1,200",1\n"70,5",2\n', {}, 1.2),
+        ('x,y\n"1,200",1.5\n', {}, 1200),
+        ("x;y\n1.200;1,5\n", {}, 1200),
+        ("x,y\n01/02/2024,1\n", {"dates": "day-first"}, dt.datetime(2024, 2, 1)),
+        ("x,y\n01/02/2024,1\n01/13/2024,1\n", {}, dt.datetime(2024, 1, 2)),
+    ],
+)
+def test_a_doubtful_cell_is_settled_by_an_option_or_by_other_cells(saved, text, options, first):
+    assert read_table(saved(text), "y", **options)["x"][0] == first
+
+
+def test_unambiguous_spellings_of_a_date_agree(saved):
+    spellings = [
+        *("2024-03-25", "2024/3/25", "25.03.2024", "3/25/2024", "25 March 2024", "25-Mar-24"),
+        *("Mar 25, 2024", "Monday, 25th March 2024", "2024-03-25T02:00:00+02:00"),
+    ]
+    path = saved("x,y\n" + "".join(f'"{each}",1\n' for each in spellings))
+    assert set(read_table(path, "y")["x"]) == {dt.datetime(2024, 3, 25)}
+
+
+@pytest.mark.parametrize(
+    ("text", "note", "values"),
+    [
+        ("x,y\n1,2\n3,\n4,NA\n", "2 rows without 'y', first line 3", [1]),
+        ("x,y\n#DIV/0!,2\n3,4\n", "1 spreadsheet error as empty", [None, 3]),
+        ("x,y\na,2\nb,4\nTotal,6\n", "line 4, which sums up", ["a", "b"]),
+        ("x,y\n0150,2\n5003,4\n", "codes such as '0150'", ["0150", "5003"]),
+        ("x,y\n5 kg,2\n7 kg,4\n", "without their unit, 'kg'", [5, 7]),
+        ("x,y\nOslo,1\nOslo,2\noslo,3\n", "read 'oslo' as 'Oslo'", ["Oslo"] * 3),
+        (",x,y\n0,5,1\n1,6,2\n", "column 1, which has no name", [5, 6]),
+    ],
+)
+def test_whatever_is_left_out_or_reinterpreted_is_reported(saved, text, note, values):
+    with pytest.warns(TableWarning, match=note):
+        assert read_table(saved(text), "y")["x"].to_list() == values
+
+
+def test_a_category_named_total_stays_if_it_is_no_sum(saved):
+    assert len(read_table(saved("x,y\nShell,2\nEsso,4\nTotal,5\n"), "y")) == 3
+
+
+def test_columns_can_be_dropped_or_read_as_categories(saved):
+    table = read_table(saved("id,zone,y\nx1,1,2\n7,2,3\n"), "y", drop="ID", categorical="Zone")
+    assert table.rows() == [("1", 2), ("2", 3)]
+
+
+def test_another_encoding_needs_its_name(saved):
+    path = saved(CLEAN, encoding="cp1252")
+    with pytest.raises(ValueError, match="--encoding cp1252"):
+        read_table(path, "price")
+    assert read_table(path, "price", encoding="cp1252").rows() == ROWS
+
+
+def test_a_file_name_is_no_pattern(saved):
+    saved("x,y\n9,9\n", "d1.csv")
+    assert read_table(saved("x,y\n1,2\n", "d[1].csv"), "y").rows() == [(1, 2)]
+
+
+def test_too_many_columns_are_refused(saved):
+    with pytest.raises(ValueError, match="10,002 columns; the limit is 10,000"):
+        read_table(saved(",".join(f"c{n}" for n in range(10_001)) + ",y\n"), "y")
+
+
+class TestInSeveralParts:
+    @pytest.fixture(autouse=True)
+    def parts_of_2000_lines(self, monkeypatch):
+        monkeypatch.setattr(table_module, "CELLS_PER_BATCH", 1)
+
+    @pytest.mark.parametrize("first", ["plain", '5" screen'])
+    def test_cells_of_several_lines_stay_whole(self, saved, first):
+        text = f"x,y\n{first},0\n" + "".join(f'"a\nb\nc",{n}\n' for n in range(1, 2500))
+        table = read_table(saved(text), "y")
+        assert table["y"].to_list() == list(range(2500))
+        assert table["x"].cast(pl.String).to_list() == [first] + ["a\nb\nc"] * 2499
+
+    @pytest.mark.parametrize("last", ["oops,1", "1", "1,2,3,4,5", '"1,2'])
+    def test_a_late_mistake_gets_its_line(self, saved, last):
+        with pytest.raises(ValueError, match="line 4503"):
+            read_table(saved("x,y\n\n" + "1,2\n" * 4500 + f"{last}\n1,2\n"), "y")
+
+    def test_a_total_alone_in_the_last_part_is_left_out(self, saved):
+        with pytest.warns(TableWarning, match="line 2001"):
+            assert len(read_table(saved("x,y\n" + "a,2\n" * 1999 + "Total,3998\n"), "y")) == 1999
