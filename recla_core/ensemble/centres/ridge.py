@@ -1,0 +1,44 @@
+"""Ridge regression that comes to ignore useless columns."""
+
+import numpy as np
+
+from recla_core.ensemble.centres.base import Centre
+from recla_core.kernel.arrays import Floats
+
+PENALTIES = np.logspace(-6, 4, 21)[:, None]
+
+
+class AdaptiveRidge(Centre):
+    """Ridge regression, repeated with each column scaled by how much it mattered last time.
+
+    Each round picks its penalty by generalised cross-validation.
+
+    Parameters
+    ----------
+    n_rounds : int, default=3
+        1 is plain ridge regression; more come closer to the lasso.
+    """
+
+    def __init__(self, n_rounds: int = 3) -> None:
+        self.n_rounds = n_rounds
+
+    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
+        self.means_ = np.average(X, axis=0, weights=weights)
+        roots = np.ones(len(y)) if weights is None else np.sqrt(weights)
+        X, y = (X - self.means_) * roots[:, None], y * roots
+        gram, products, scales = X.T @ X, X.T @ y, np.ones(X.shape[1])
+        for _ in range(self.n_rounds):
+            strengths, axes = np.linalg.eigh(gram * np.outer(scales, scales))
+            along = (products * scales) @ axes
+            inverses = 1 / (strengths.clip(min=0) + PENALTIES)
+            errors = y @ y - (inverses * (1 + PENALTIES * inverses)) @ along**2
+            # Counting each degree of freedom 1.4 times guards against fitting wide tables exactly.
+            spare = len(y) - 1 - 1.4 * inverses @ strengths
+            scores = errors / spare.clip(min=1e-9) ** 2
+            best = np.where(spare > 0, scores, np.inf)[::-1].argmin()
+            self.coef_ = scales * (axes @ (along * inverses[::-1][best]))
+            scales = np.abs(self.coef_) ** 0.75
+            scales /= np.sqrt(np.mean(scales**2)) or 1
+
+    def _predict(self, X: Floats) -> Floats:
+        return (X - self.means_) @ self.coef_

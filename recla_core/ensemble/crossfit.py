@@ -1,0 +1,92 @@
+"""Fit estimators in each fold, side by side, and collect their held-out answers."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import attrs
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from recla_core.ensemble.voters import Voter, join
+from recla_core.kernel.arrays import Floats, Integers, take
+from recla_core.kernel.components import seeded
+from recla_core.kernel.folds import Split
+from recla_core.kernel.workers import start_workers
+
+
+@attrs.frozen(eq=False)
+class Fold:
+    """Inputs to learn from, the positions of their rows, and inputs to answer for, if any."""
+
+    X: Floats
+    rows: Integers
+    X_test: Floats | None = None
+
+
+@attrs.frozen(eq=False)
+class Plan:
+    """Unfitted voters with their estimators, and the data. Each worker gets it once."""
+
+    voters: Sequence[tuple[Voter, Any]]
+    folds: Sequence[Fold]
+    z: Floats
+    weights: Floats | None
+    seed: int
+
+    def run(
+        self, kept: range, n_jobs: int | None, step: Callable[..., None]
+    ) -> tuple[list[Voter], list[Floats]]:
+        """Return each voter with its fits from the `kept` folds, and its held-out answers."""
+        n_folds = len(self.folds)
+        jobs = [(i, k, k in kept) for i in range(len(self.voters)) for k in range(n_folds)]
+        results = []
+        with start_workers(self, n_jobs, prefer_threads=False) as workers:
+            for (index, *_), result in zip(jobs, workers.imap(_fit_one, jobs), strict=True):
+                results.append(result)
+                step(self.voters[index][0].name)
+        by_voter = [results[start : start + n_folds] for start in range(0, len(jobs), n_folds)]
+        return (
+            [join([each[k][0] for k in kept]) for each in by_voter],
+            [np.concatenate([part for _, part in each if part is not None]) for each in by_voter],
+        )
+
+
+def _fit_one(plan: Plan, index: int, number: int, keep: bool) -> tuple[Any, Floats | None]:
+    (voter, estimator), fold = plan.voters[index], plan.folds[number]
+    # A seed for each fold, so that the average of the folds' models cancels their noise.
+    estimator = seeded(estimator, (plan.seed + 1000 * index + number) % 2**32)
+    with one_thread():
+        voter = voter.fit(estimator, fold.X, plan.z[fold.rows], take(plan.weights, fold.rows))
+        answer = None if fold.X_test is None else voter.answer([fold.X_test])
+    return voter if keep else None, answer
+
+
+def one_thread() -> Any:
+    """Limit the numeric libraries, whose rounding would otherwise depend on `n_jobs`."""
+    return _thread_pools().limit(limits=1)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def trains_on_every_row(splits: Sequence[Split], n_rows: int) -> bool:
+    """Say whether the folds' models, averaged, can stand for one that learnt from all rows."""
+    uses = np.bincount(np.concatenate([train for train, _ in splits]), minlength=n_rows)
+    return bool(uses.min() >= len(splits) / 2)
+
+
+def second_splits(splits: Sequence[Split], groups: Integers | None) -> list[Split]:
+    """Make folds of the held-out rows, as positions in the list of all the folds' test rows."""
+    rows = np.concatenate([test for _, test in splits])
+    units = rows if groups is None else groups[rows]
+    tests = np.split(np.arange(len(rows)), np.cumsum([len(test) for _, test in splits])[:-1])
+    if len(splits) == 1:
+        ranks = np.unique(units, return_inverse=True)[1]
+        blocks = 5 * ranks // (ranks.max() + 1)
+        tests = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
+    trains = [np.flatnonzero(~np.isin(units, units[test])) for test in tests]
+    # With one held-out row or group, there is no other to learn from.
+    return [
+        (train if len(train) else test, test) for train, test in zip(trains, tests, strict=True)
+    ]

@@ -1,0 +1,130 @@
+"""The fitted ensemble: voters, a centre from their means, a classifier of the residual, a blend."""
+
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from recla_core.ensemble.blending import Centring, blend_weights
+from recla_core.ensemble.crossfit import Fold, Plan, second_splits, trains_on_every_row
+from recla_core.ensemble.efforts import Recipe
+from recla_core.ensemble.inputs import Inputs
+from recla_core.ensemble.voters import Voter, classes_for
+from recla_core.ensemble.warp import Warp, choose_warp
+from recla_core.kernel.arrays import Floats, Integers, Rows, take
+from recla_core.kernel.dataset import Dataset
+from recla_core.kernel.folds import Split
+
+
+@attrs.frozen(eq=False)
+class Stack:
+    """From rows to quantiles on the warped scale.
+
+    The `voters` are the members and then the centres; their fits read `fold_inputs`, one each.
+    The `shares` weight the members and, last, the `residual`, which reads `inputs`.
+    """
+
+    warp: Warp
+    fold_inputs: tuple[Inputs, ...]
+    voters: tuple[Voter, ...]
+    centring: Centring
+    inputs: Inputs
+    residual: Voter
+    shares: Floats
+
+    def quantiles(self, rows: Rows) -> Floats:
+        """Return the blend's quantiles at `LEVELS`."""
+        by_fold = [inputs(rows) for inputs in self.fold_inputs]
+        answers = [voter.answer(by_fold) for voter in self.voters]
+        centre, scale, features = self.centring(_means(self.voters, answers), self.inputs(rows))
+        strays = self.residual.answer([features] * len(self.residual.fits))
+        quantiles = _quantiles(self.voters, answers, self.residual, strays, centre, scale)
+        return np.tensordot(self.shares, quantiles, 1)
+
+
+@attrs.frozen(eq=False)
+class HeldOut:
+    """Some rows' positions and weights, each voter's means, and each member's quantiles."""
+
+    rows: Integers
+    weights: Floats
+    means: Floats
+    quantiles: Floats
+
+
+def count_fits(recipe: Recipe, splits: list[Split], data: Dataset) -> int:
+    """Count the models that `fit_stack` fits."""
+    n_first = len(splits) + (not trains_on_every_row(splits, len(data)))
+    n_voters = len(recipe.members) + len(recipe.centres)
+    return n_voters * n_first + len(second_splits(splits, data.groups))
+
+
+def fit_stack(
+    recipe: Recipe,
+    data: Dataset,
+    splits: list[Split],
+    seed: int,
+    n_jobs: int | None,
+    step: Callable[..., None],
+) -> tuple[Stack, HeldOut]:
+    """Fit the voters in each fold, and all the rest on their held-out answers."""
+    inputs, X = Inputs.fit(data)
+    warp = choose_warp(X, data.y)
+    z = warp.for_learning(data.y)
+    weights = None if data.weights is None else data.weights / data.weights.mean()
+
+    fold_inputs, folds = [], []
+    for train, test in splits:
+        encode, X_train = Inputs.fit(data.subset(train))
+        fold_inputs.append(encode)
+        folds.append(Fold(X_train, train, encode(take(data.rows, test))))
+    kept = range(len(splits))
+    if not trains_on_every_row(splits, len(data)):
+        fold_inputs, kept = [inputs], range(len(splits), len(splits) + 1)
+        folds.append(Fold(X, np.arange(len(data))))
+    unfitted = [
+        *((Voter(name, classes_for(m, z, weights)), m) for name, m in recipe.members.items()),
+        *((Voter(name, None), regressor) for name, regressor in recipe.centres.items()),
+    ]
+    voters, answers = Plan(unfitted, folds, z, weights, seed).run(kept, n_jobs, step)
+    del folds
+
+    rows = np.concatenate([test for _, test in splits])
+    z, weights = z[rows], take(weights, rows)
+    counts = np.ones(len(rows)) if weights is None else weights
+    means = _means(voters, answers)
+    centring = Centring.fit(means, z, counts)
+    centre, scale, features = centring(means, X[rows])
+
+    residuals, second = (z - centre) / scale, second_splits(splits, data.groups)
+    voter = Voter("residual", classes_for(recipe.residual, residuals, weights))
+    folds = [Fold(features[train], train, features[test]) for train, test in second]
+    plan = Plan([(voter, recipe.residual)], folds, residuals, weights, seed)
+    [residual], [strays] = plan.run(range(len(second)), n_jobs, step)
+    strays = strays[np.concatenate([test for _, test in second]).argsort()]
+
+    quantiles = _quantiles(voters, answers, residual, strays, centre, scale)
+    shares = blend_weights(quantiles, z, counts)
+    stack = Stack(warp, tuple(fold_inputs), tuple(voters), centring, inputs, residual, shares)
+    return stack, HeldOut(rows, counts, means, quantiles)
+
+
+def _means(voters: Any, answers: list[Floats]) -> Floats:
+    return np.column_stack([v.mean(answer) for v, answer in zip(voters, answers, strict=True)])
+
+
+def _quantiles(
+    voters: Any,
+    answers: list[Floats],
+    residual: Voter,
+    strays: Floats,
+    centre: Floats,
+    scale: Floats,
+) -> Floats:
+    members = [
+        voter.quantiles(answer)
+        for voter, answer in zip(voters, answers, strict=True)
+        if voter.classes is not None
+    ]
+    return np.array([*members, centre[:, None] + scale[:, None] * residual.quantiles(strays)])
