@@ -1,0 +1,131 @@
+"""The rules for learners."""
+
+from typing import Any
+
+import numpy as np
+
+from recla_core.kernel.arrays import Floats, Integers
+from recla_core.kernel.learning import (
+    class_probabilities,
+    fit_estimator,
+    prepare,
+    resolve_learner,
+    settings_of,
+)
+from recla_core.kernel.tree_nodes import TreeNodes
+from recla_core.testing import inputs
+from recla_core.testing.runner import (
+    Case,
+    Check,
+    NotApplicable,
+    expect,
+    shared_checks,
+    show,
+    unpickled,
+)
+
+# Loose enough for a learner that works in float32.
+TOLERANCE = 1e-4
+
+
+def learner_checks(learner: Any) -> list[Check]:
+    """List the rules. Each case has features, and labels 0 to k-1."""
+
+    def case(n_rows: int, n_classes: int) -> Case:
+        y = np.random.default_rng(0).permutation(n_rows) * n_classes // n_rows
+        return {"X": inputs.features(y.astype(float)), "y": y}
+
+    usual = case(90, 3)
+    X, y = usual["X"], usual["y"]
+    ordinary, weighted = [usual, case(60, 2)], [usual | {"sample_weight": inputs.weights(90)}]
+    ties = [{"X": np.sign(X - np.median(X, axis=0)), "y": y}]
+    constant = [{"X": X * [1, 0, 0] + 7, "y": y}, {"X": np.ones_like(X), "y": y}]
+    few = [case(6, 2), {"X": X, "y": np.r_[3, y[1:]]}]
+    scales = [{"X": X * factor, "y": y} for factor in inputs.FACTORS]
+    return [
+        Check("ordinary", "It gives each row a probability for each class.", _answer, ordinary),
+        Check("ties", "It takes equal rows of different classes.", _answer, ties),
+        Check("constant", "It takes constant columns.", _answer, constant),
+        Check("few_rows", "It takes six rows, and a class of one row.", _answer, few),
+        Check("scales", "It takes tiny and huge features.", _answer, scales),
+        Check("weights", "It takes weights, or resampled rows.", _answer, weighted),
+        Check("order", "Its columns are in the classes' numeric order.", _orders, [case(240, 12)]),
+        Check("one_row", "A row gets the same answer alone as in a batch.", _one_row, [usual]),
+        Check("fitted_copy", "A fitted model survives pickling.", _pickles_fitted, [usual]),
+        Check("prepare", "prepare answers as fit does.", _prepares, [usual, *weighted]),
+        Check("rules", "rules gives text or a valid TreeNodes.", _describes, [usual]),
+        *shared_checks(_answer, weighted),
+    ]
+
+
+def _class_values(y: Integers) -> Floats:
+    return (np.arange(y.max() + 1) + 1.0) ** 1.5
+
+
+def _fit(
+    learner: Any, X: Floats, y: Integers, sample_weight: Floats | None = None, setting: Any = None
+) -> Any:
+    learner = resolve_learner(learner, 0)
+    return fit_estimator(
+        learner, X, y, sample_weight, class_values=_class_values(y), setting=setting
+    )
+
+
+def _answer(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None = None) -> Floats:
+    n_classes = int(y.max()) + 1
+    return class_probabilities(_fit(learner, X, y, sample_weight), X, n_classes)
+
+
+def _expect_close(first: Floats, second: Floats, occasion: str) -> None:
+    row = np.abs(first - second).max(axis=1).argmax()
+    expect(
+        np.allclose(first, second, rtol=0, atol=TOLERANCE),
+        f"A row got {show(first[row])}, but {show(second[row])} {occasion}.",
+    )
+
+
+def _orders(learner: Any, X: Floats, y: Integers) -> None:
+    expected = _answer(learner, X, y) @ np.arange(y.max() + 1)
+    means = np.bincount(y, expected) / np.bincount(y)
+    expect(
+        (np.maximum.accumulate(means) - means).max() < 2,
+        f"The rows of classes 0 to {y.max()} get the mean classes {show(means.round(1))}, "
+        "which should rise. Are the labels sorted as text?",
+    )
+
+
+def _one_row(learner: Any, X: Floats, y: Integers) -> None:
+    model, n_classes = _fit(learner, X.copy(), y), int(y.max()) + 1
+    alone = [class_probabilities(model, X[[row]], n_classes)[0] for row in range(8)]
+    _expect_close(class_probabilities(model, X, n_classes)[:8], np.array(alone), "on its own")
+
+
+def _pickles_fitted(learner: Any, X: Floats, y: Integers) -> None:
+    model, n_classes = _fit(learner, X, y), int(y.max()) + 1
+    first, second = (class_probabilities(m, X.copy(), n_classes) for m in (model, unpickled(model)))
+    _expect_close(first, second, "after pickling")
+
+
+def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None = None) -> None:
+    if not hasattr(learner, "prepare"):
+        raise NotApplicable("It has no prepare.")
+    learner, X_test = resolve_learner(learner, 0), X[:20] + 0.0123
+    answer = prepare(learner, X.copy(), X_test.copy(), sample_weight)
+    # One prepared fold serves many candidates, so each must leave nothing behind.
+    for labels in (y, y.clip(max=1), y):
+        answers = list(answer(labels, _class_values(labels)))
+        for setting, prepared in zip(settings_of(learner), answers, strict=True):
+            model = _fit(learner, X.copy(), labels, sample_weight, setting)
+            fitted = class_probabilities(model, X_test, int(labels.max()) + 1)
+            _expect_close(prepared, fitted, f"from fit{f' with {setting}' if setting else ''}")
+
+
+def _describes(learner: Any, X: Floats, y: Integers) -> None:
+    if not hasattr(learner, "rules"):
+        raise NotApplicable("It has no rules.")
+    rules = _fit(learner, X, y).rules()
+    expect(isinstance(rules, str | TreeNodes), f"It gave a {type(rules).__name__}.")
+    if isinstance(rules, TreeNodes):
+        rules.check(X.shape[1])
+        shape = rules.probabilities.shape
+        expect(shape[1:] == (y.max() + 1,), f"Its probabilities have the shape {shape}.")
