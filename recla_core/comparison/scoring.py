@@ -1,0 +1,73 @@
+"""Train one method on one outer fold, and score it on the fold's test rows."""
+
+from time import perf_counter
+from typing import Any
+
+import attrs
+import numpy as np
+from sklearn.base import clone
+
+from recla_core.comparison.inputs import Problem
+from recla_core.kernel.arrays import Floats, take
+from recla_core.kernel.components import accepted
+from recla_core.kernel.dataset import check_dataset, prepares_own_input
+from recla_core.kernel.errors import ComponentError
+from recla_core.kernel.estimator import TableEstimator
+from recla_core.kernel.metrics import CRPS_LEVELS, crps
+
+
+@attrs.frozen
+class Score:
+    """A method's error on one fold, or why it has none."""
+
+    error: float | None = None
+    n_intervals: int | None = None
+    seconds: float | None = None
+    failure: str | None = None
+
+    @classmethod
+    def failed(cls, error: BaseException) -> "Score":
+        """Record an exception."""
+        kind = "" if isinstance(error, ComponentError) else f"{type(error).__name__}: "
+        return cls(failure=" ".join(f"{kind}{error}".split()))
+
+
+def score_fold(problem: Problem, method: Any, fold: int) -> Score:
+    """Score a copy of the method. Any search of its own sees the training rows alone."""
+    train, test = problem.splits[fold]
+    start = perf_counter()
+    try:
+        model = clone(method, safe=False)
+        X, y, groups = (take(part, train) for part in (problem.X, problem.y, problem.groups))
+        X_test = take(problem.X, test)
+        if not _takes_raw_tables(model):
+            data = check_dataset(X, y, groups=groups)
+            encoder, X = data.encode(model)
+            X_test = encoder.transform(data.schema.read(X_test))
+        wants_groups = groups is not None and "groups" in accepted(model.fit)
+        model.fit(X, y, **({"groups": groups} if wants_groups else {}))
+        error = _error(problem, model, X_test, problem.y[test])
+    except (Exception, SystemExit) as failure:
+        return Score.failed(failure)
+    n_intervals = len(model.intervals_) if hasattr(model, "intervals_") else None
+    return Score(error, n_intervals, perf_counter() - start)
+
+
+def _takes_raw_tables(model: Any) -> bool:
+    nested = model.get_params().values() if hasattr(model, "get_params") else ()
+    is_ours = any(isinstance(each, TableEstimator) for each in (model, *nested))
+    return is_ours or prepares_own_input(model)
+
+
+def _error(problem: Problem, model: Any, X: Any, y: Floats) -> float:
+    metric = problem.metric
+    if metric.loss is crps and "quantiles" in accepted(model.predict):
+        predictions = np.asarray(model.predict(X, quantiles=CRPS_LEVELS.tolist()))
+    else:
+        # To CRPS, a point prediction is a distribution whose quantiles are all the same.
+        shape = (len(y), 1) if metric.loss is crps else len(y)
+        predictions = np.asarray(model.predict(X), dtype=float).reshape(shape)
+    error = float(np.mean(metric.loss(y, predictions)) ** metric.power)
+    if not np.isfinite(error):
+        raise ValueError(f"Its predictions give an error of {error}.")
+    return error
