@@ -11,9 +11,6 @@ import click
 from recla_core.cli import shared
 from recla_core.cli.shared import say, say_table
 
-_SEARCH_ONLY = ("learner", "splitter", "search", "n_intervals", "metric")
-_BUDGETS = ("max_trials", "max_seconds")
-
 
 @click.command("fit")
 @click.argument("file", type=shared.INPUT)
@@ -22,6 +19,9 @@ _BUDGETS = ("max_trials", "max_seconds")
 @click.option("--report", type=shared.OUTPUT, metavar="HTML", help="Write a page with plots.")
 @click.option("--ensemble", is_flag=True, help="Fit ReclaEnsemble: more accurate, with no rules.")
 @click.option("--effort", type=click.Choice(["fast", "default"]), help="Of the ensemble.")
+@click.option(
+    "--member", "members", metavar="NAME", multiple=True, help="A learner for it. Repeatable."
+)
 @click.option("--learner", metavar="NAME", help="As `recla plugins` lists.  [default: tree]")
 @click.option("--splitter", metavar="NAME", multiple=True, help="Repeatable.  [default: ep ew km]")
 @click.option("--search", metavar="NAME", multiple=True, help="Repeatable.  [default: vni ini]")
@@ -63,7 +63,7 @@ def command(
     categorical: tuple[str, ...],
     rules: int,
     as_json: bool,
-    reading: dict[str, str],
+    reading: dict[str, Any],
     **choices: Any,
 ) -> None:
     """Fit a model on a table, and print its intervals, rules and error.
@@ -129,12 +129,13 @@ def _estimator(
 
     given = {name: value for name, value in choices.items() if value not in (None, ())}
     given |= {name: list(value) for name, value in given.items() if isinstance(value, tuple)}
-    for name in given.keys() & ((*_SEARCH_ONLY, *_BUDGETS) if ensemble else ["effort"]):
-        flag = "--" + name.removeprefix("n_").replace("_", "-")
-        raise click.UsageError(f"{flag} {'is not for' if ensemble else 'needs'} --ensemble.")
+    kind = recla_core.ReclaEnsemble if ensemble else recla_core.ReclaRegressor
+    for option in click.get_current_context().command.params:
+        if option.name in given.keys() - kind().get_params().keys():
+            relation = "is not for" if ensemble else "needs"
+            raise click.UsageError(f"{option.opts[-1]} {relation} --ensemble.")
     if {"search", "n_intervals"} <= given.keys():
         raise click.UsageError("--intervals takes the place of a search. Leave out --search.")
-    kind = recla_core.ReclaEnsemble if ensemble else recla_core.ReclaRegressor
     verbose = shared.is_terminal() if progress is None else progress
     model = kind(**given, n_jobs=jobs, random_state=seed, verbose=verbose)
     if folds is not None:

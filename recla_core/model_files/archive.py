@@ -112,7 +112,7 @@ def load(path: FilePath, trusted: Sequence[str] = ()) -> Any:
 
 def _check_storable(module: str, name: str) -> None:
     if module.partition(".")[0] in ("recla_core", "recla_builtin"):
-        raise TypeError(f"{module}.{name} has no name in the model file format, so can't be saved.")
+        raise TypeError(f"{module}.{name} can't be saved: model_files/names.py doesn't list it.")
     if module != "builtins" and module in sys.modules and not hasattr(sys.modules[module], name):
         raise TypeError(
             f"The model holds {name!r}, which can't be found again by its name. "
@@ -179,7 +179,7 @@ def _check_plugins(manifest: dict[str, Any], path: FilePath) -> None:
             if plugin.get("modules"):
                 raise ModuleNotFoundError(f"{path} needs {missing}. Install it and try again.")
             warnings.warn(
-                f"{path} was fitted with {missing}. The model can predict, but not be fitted again.",
+                f"{path} was fitted with {missing}. The model can predict, but can't be refitted.",
                 stacklevel=3,
             )
 

@@ -38,7 +38,7 @@ def _parts(whole: Any, n_features: float) -> Iterator[tuple[Any, float]]:
         encodes = "schema_" in vars(whole)
         own = min(n_features, vars(whole).get("n_features_in_", np.inf))
         for part in vars(whole).values():
-            # An ensemble checks its input once for all its members; a lone estimator checks its own.
+            # A forest checks its input once for all its trees; a lone estimator checks its own.
             yield part, np.inf if encodes or hasattr(part, "fit") else own
 
 

@@ -16,6 +16,17 @@ OWN_TYPES = {
     "Schema": "recla_core.kernel.schema.Schema",
     "TreeNodes": "recla_core.kernel.tree_nodes.TreeNodes",
     "Trial": "recla_core.kernel.trial.Trial",
+    # The ensemble
+    "ReclaEnsemble": "recla_core.ensemble.estimator.ReclaEnsemble",
+    "Stack": "recla_core.ensemble.stack.Stack",
+    "Voter": "recla_core.ensemble.voters.Voter",
+    "Centring": "recla_core.ensemble.blending.Centring",
+    "Inputs": "recla_core.ensemble.inputs.Inputs",
+    "Warp": "recla_core.ensemble.warp.Warp",
+    "Standardiser": "recla_core.ensemble.centres.base.Standardiser",
+    "AdaptiveRidge": "recla_core.ensemble.centres.ridge.AdaptiveRidge",
+    "BoostedTrees": "recla_core.ensemble.centres.boosted_trees.BoostedTrees",
+    "GaussianProcess": "recla_core.ensemble.centres.gaussian_process.GaussianProcess",
     # Thresholds
     "ThresholdClassifier": "recla_core.threshold.classifier.ThresholdClassifier",
     "Costs": "recla_core.threshold.objectives.Costs",

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from recla_core.kernel.arrays import Floats
 from recla_core.kernel.extras import require
 from recla_core.text import printable, shorten
 
@@ -20,10 +21,26 @@ def plain(text: object, width: int = 60) -> str:
     return shorten(printable(text), width).replace("$", r"\$")
 
 
-def bin_edges(values: Any, low: float, high: float, n_bins: int = 40) -> Any:
-    """Return even bins from `low` to `high`, which hold whole numbers evenly if `values` are."""
-    if (values == np.round(values)).all() and max(abs(low), abs(high)) < 1e15:
+def fit_scale(ax: Any, values: Floats, axes: str = "x") -> bool:
+    """Make axes logarithmic if a long tail would squeeze most values against zero, and say so."""
+    positive = values[values > 0]
+    if values.min() < 0 or not len(positive) or positive.max() < 30 * np.median(positive):
+        return False
+    unit = 10 ** np.floor(np.log10(np.quantile(positive, 0.2)))
+    for name in axes:
+        getattr(ax, f"set_{name}scale")("symlog", linthresh=unit)
+        getattr(ax, f"{name}axis").set_major_formatter("{x:,.12g}")
+    return True
+
+
+def bin_edges(ax: Any, values: Floats, low: float, high: float, n_bins: int = 40) -> Floats:
+    """Return bins that look even on the x axis, and hold whole numbers evenly if `values` are."""
+    whole = (values == np.round(values)).all() and max(abs(low), abs(high)) < 1e15
+    if whole and ax.get_xscale() == "linear":
         step = np.ceil((high - low + 1) / n_bins)
         return np.arange(np.floor(low) - 0.5, high + step, step)
-    pad = (abs(low) or 1) / 20 * (low == high)
-    return np.unique(np.linspace(low - pad, high + pad, n_bins + 1))
+    pad, scale = (abs(low) or 1) / 20 * (low == high), ax.xaxis.get_transform()
+    ends = np.array([low - pad, high + pad])
+    start, stop = scale.transform(ends)
+    edges = np.r_[scale.inverted().transform(np.linspace(start, stop, n_bins + 1)[1:-1]), ends]
+    return np.unique(np.r_[np.floor(edges), low - 1] + 0.5 if whole else edges)

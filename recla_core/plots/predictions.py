@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from recla_core.kernel.arrays import Floats
 from recla_core.kernel.distribution import Distribution
 from recla_core.kernel.target import check_numbers
-from recla_core.plots.drawing import bin_edges, new_axes, plain
+from recla_core.plots.drawing import bin_edges, fit_scale, new_axes, plain
 
 COVERAGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 MOST_ROWS_DRAWN = 200
@@ -71,7 +71,8 @@ class DistributionDisplay:
         tail = (1 - self.coverage) / 2
         levels = [min(tail, 0.005), tail, 1 - tail, max(1 - tail, 0.995)]
         [(least, low, high, most)] = self.distribution.quantile(levels)
-        edges = bin_edges(self.distribution.support.values, least, most, 30)
+        fit_scale(ax, self.distribution.quantile(np.linspace(0.005, 0.995, 50))[0])
+        edges = bin_edges(ax, self.distribution.support.values, least, most, 30)
         [cumulative] = self.distribution.cdf([np.r_[np.nextafter(edges[0], -np.inf), edges[1:]]])
         ax.axvspan(low, high, color="C0", alpha=0.12, label=f"{100 * self.coverage:g}% interval")
         ax.stairs(np.diff(cumulative), edges, fill=True, color="C0", alpha=0.7)
@@ -123,13 +124,14 @@ class PredictionDisplay:
         low, high = self.intervals.T
         covered, n_rows = (low <= self.actual) & (self.actual <= high), len(self.actual)
         drawn = np.random.default_rng(0).permutation(n_rows) < MOST_ROWS_DRAWN
+        fit_scale(ax, self.actual, "xy")
         names = (f"inside its {100 * self.coverage:g}% interval", "outside")
         for rows, name, style in zip((covered, ~covered), names, ("C0o", "C3X"), strict=True):
             name, rows = f"{name}: {rows.mean():.1%}", rows & drawn
             ax.vlines(self.actual[rows], low[rows], high[rows], style[:2], alpha=0.2, linewidth=1)
             ax.plot(self.actual[rows], self.predicted[rows], style, markersize=4, label=name)
-        start = self.actual[drawn][0]
-        ax.axline((start, start), slope=1, color="grey", linestyle=":")
+        ends = self.actual[drawn].min(), self.actual[drawn].max()
+        ax.plot(ends, ends, color="grey", linestyle=":")
         sample = f" ({MOST_ROWS_DRAWN} of {n_rows:,} rows)" * (n_rows > MOST_ROWS_DRAWN)
         ax.set(xlabel=f"Actual {plain(self.target, 40)}{sample}", ylabel="Predicted")
         ax.legend(loc="upper left")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from recla_core.kernel.target import check_numbers
 from recla_core.kernel.trial import Trial
-from recla_core.plots.drawing import bin_edges, new_axes, plain
+from recla_core.plots.drawing import bin_edges, fit_scale, new_axes, plain
 
 
 def by_method(trials: Iterable[Trial]) -> dict[tuple[str, str], list[Trial]]:
@@ -91,7 +91,10 @@ class TrialsDisplay:
         ax.set_xscale("log", base=2)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set(xlabel="Number of intervals", ylabel=f"Cross-validated {plain(self.metric)}")
-        ax.legend(ax.lines, [line.get_label() for line in ax.lines], fontsize="small", ncols=2)
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(bottom, top + (top - bottom) / 3)  # Room for the legend.
+        names = [line.get_label() for line in ax.lines]
+        ax.legend(ax.lines, names, fontsize="small", ncols=2, loc="upper right")
         self.ax_, self.figure_ = ax, ax.figure
         return self
 
@@ -126,7 +129,9 @@ class CutsDisplay:
         y, cuts = check_numbers(self.y, "The target"), np.asarray(self.cuts, dtype=float)
         low, high = np.quantile(y, [0.02, 0.98])
         shown = y[(y >= 2 * low - high) & (y <= 2 * high - low)] if high > low else y
-        edges = bin_edges(shown, shown.min(), shown.max())
+        if fit_scale(ax, shown):
+            shown = y
+        edges = bin_edges(ax, shown, shown.min(), shown.max())
         ax.hist(shown, edges, color="C0", alpha=0.6)
         inside = cuts[(cuts >= edges[0]) & (cuts <= edges[-1])]
         name = f"cuts ({len(cuts)})"

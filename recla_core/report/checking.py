@@ -15,7 +15,7 @@ from recla_core.kernel.schema import as_table
 from recla_core.plots.predictions import COVERAGES, central_intervals, check_actual
 
 COVERAGE = 0.9
-ENOUGH_ROWS = 300
+ENOUGH_ROWS = 1000
 MOST_REFITS = 5
 
 
@@ -62,9 +62,10 @@ def check_on(model: Any, y_train: ArrayLike, X_test: Any, y_test: ArrayLike) -> 
     """Try a fitted model on test rows."""
     predictions, trained = model.predict(X_test), np.asarray(y_train, dtype=float)
     y = check_actual(y_test, len(predictions))
-    constants = (np.full(len(y), value) for value in (np.median(trained), trained.mean()))
+    low, high = central_intervals(model, X_test, COVERAGES)
+    medians, means = np.full(len(y), np.median(trained)), np.full(len(y), trained.mean())
     first = model.predict_distribution(_rows(X_test, np.array([0])))
-    return Check(y, predictions, *central_intervals(model, X_test, COVERAGES), *constants, first)
+    return Check(y, predictions, low, high, medians, means, first)
 
 
 def check_by_refitting(model: Any, X: Any, y: ArrayLike, **by_row: ArrayLike | None) -> Check:

@@ -20,7 +20,7 @@ from recla_core.text import printable
 
 # The browser draws the text, so that any script shows; the salt makes the page repeatable.
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "recla", "text.usetex": False}
-_ORDER = ("held_out", "error", "rules", "intervals", "methods", "members")
+_ORDER = ("held_out", "error", "rules", "intervals", "methods", "members", "centres")
 
 
 def write_report(
@@ -99,7 +99,7 @@ def _pictures(model: Any, y: ArrayLike, check: Check) -> dict[str, list[tuple[st
     displays: dict[str, dict[str, Any]] = {
         "held_out": {
             "Predicted against actual. A bar that crosses the diagonal covers its row.": predicted,
-            "Honest intervals follow the diagonal. Ties in the target lift them.": calibration,
+            "Honest intervals lie on the diagonal, or above it if many rows tie.": calibration,
             "The predicted distribution of the first held-out row.": one_row,
         }
     }

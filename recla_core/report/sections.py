@@ -31,7 +31,8 @@ def headline(summary: Summary) -> str:
     """Say what was fitted on what."""
     kinds = Counter(column["kind"] for column in summary["columns"])
     names = {"number": "of numbers", "category": "of categories", "date": "of dates"}
-    parts = ", ".join(f"{kinds[kind]:,} {name}" for kind, name in names.items() if kinds[kind])
+    counts = {kind: f"{n:,}" if len(kinds) > 1 else "all" for kind, n in kinds.items()}
+    parts = ", ".join(f"{counts[kind]} {name}" for kind, name in names.items() if kind in kinds)
     return (
         f"Fitted {summary['target']} on {counted(summary['n_rows'], 'row')} and "
         f"{counted(kinds.total(), 'column')} ({parts})."
@@ -61,9 +62,11 @@ def _sections(summary: Summary) -> Iterator[tuple[str, Section]]:
     if summary.get("rules"):
         yield "rules", _rules(summary)
     if "members" in summary:
-        yield "members", _members(summary)
-    if "optimistic_score" in summary:
-        yield "error", _error(summary)
+        text = "These classifiers' quantiles are averaged. Scores are from held-out folds."
+        yield "members", _weights("Members", text, summary["members"], "crps")
+        text = "These predictions are mixed, and the last member classifies what they miss."
+        yield "centres", _weights("Centre", text, summary["centres"], "mae")
+    yield "error", _error(summary)
     if "held_out" in summary:
         yield "held_out", _held_out(summary["held_out"])
 
@@ -115,31 +118,33 @@ def _rules(summary: Summary) -> Section:
     return Section("Rules", text, ["Rule", "Predict", "Range", "Rows"], rows)
 
 
-def _members(summary: Summary) -> Section:
-    return Section("Members", "")
+def _weights(title: str, text: str, parts: list[Summary], score: str) -> Section:
+    rows = [[each["name"], number(each[score]), f"{each['weight']:.0%}"] for each in parts]
+    return Section(title, text, ["Name", score.upper(), "Weight"], rows)
 
 
 def _error(summary: Summary) -> Section:
     score, baseline = summary["optimistic_score"], summary["baseline_score"]
     text = (
-        f"Cross-validated {_metric(summary)} {number(score)} (optimistic), against "
+        f"{_metric(summary)} {number(score)} (optimistic), against "
         f"{number(baseline)} for a constant{_gain(score, baseline)}. The same folds chose the "
         "model, so expect a little more error on new rows."
     )
-    return Section("Error in the search", text)
+    return Section("Cross-validated error", text)
 
 
 def _held_out(figures: Summary) -> Section:
     n_rows, n_refits = counted(figures["n_rows"], "row"), figures["n_refits"]
     source = (
-        f"The whole fit was repeated without some rows ({counted(n_refits, 'time')}), and tried "
-        f"on those: {n_rows} in all."
+        f"On {n_rows}, in {counted(n_refits, 'fold')}. For each fold, the whole fit was repeated "
+        "without it."
         if n_refits
         else f"On {n_rows} that neither the search nor the learner saw."
     )
     text = (
         f"{source} The {figures['stated_coverage']:.0%} prediction intervals cover "
-        f"{figures['coverage']:.1%} of them, and are {number(figures['mean_width'])} wide on average."
+        f"{figures['coverage']:.1%} of them, with a mean width of "
+        f"{number(figures['mean_width'])}."
     )
     rows = [
         [name, number(figures[f"{prefix}mae"]), number(figures[f"{prefix}rmse"])]

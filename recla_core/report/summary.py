@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from recla_core.kernel.components import label
 from recla_core.kernel.estimator import DistributionRegressor
+from recla_core.kernel.metrics import CRPS_LEVELS, crps
 from recla_core.kernel.trial import Trial
 from recla_core.plots.search import by_method
 from recla_core.report.checking import check_on
@@ -58,7 +59,8 @@ def summarize(
         "n_rows": len(values),
         "columns": [{"name": each.name, "kind": each.kind} for each in model.schema_.columns],
     }
-    summary |= _search(model, values, max_rules) if hasattr(model, "trials_") else _ensemble(model)
+    searched = hasattr(model, "trials_")
+    summary |= _search(model, values, max_rules) if searched else _ensemble(model, values)
     if y_test is not None:
         summary["held_out"] = check_on(model, values, X_test, y_test).figures()
     return summary
@@ -106,8 +108,14 @@ def _rules(model: Any, max_rules: int | None) -> list[dict[str, Any]] | str | No
     return None
 
 
-def _ensemble(model: Any) -> dict[str, Any]:
-    return {}
+def _ensemble(model: Any, y: Any) -> dict[str, Any]:
+    return {
+        "metric": "crps",
+        "members": model.members_,
+        "centres": model.centres_,
+        "optimistic_score": float(model.crps_),
+        "baseline_score": float(crps(y, np.quantile(y, CRPS_LEVELS)).mean()),
+    }
 
 
 def _or_none(value: float) -> float | None:

@@ -45,7 +45,9 @@ class Convention:
         """Go by the user, else the column, else the file. None means that nothing settles it."""
         if self.given:
             return self.names.index(self.given)
-        shown = self.evidence[column] or self.in_file() or {default}
+        shown = self.evidence[column] or self.in_file()
+        if not shown:
+            return default
         return next(iter(shown)) if len(shown) == 1 else None
 
 
@@ -135,7 +137,7 @@ class Converter:
     def _check_units(
         self, units: pl.Series, filled: pl.Series, cells: pl.Series, rows: pl.Series
     ) -> None:
-        """A unit can be dropped only if every cell has the same: 5k among plain numbers isn't 5."""
+        """Refuse units that differ from cell to cell: 5k among plain numbers isn't 5."""
         if cells.name not in self.units:
             self.units[cells.name] = units.filter(filled).mode().min()  # type: ignore[assignment]
             if unit := self.units[cells.name]:
@@ -180,8 +182,9 @@ class Converter:
         if not wrong.any():
             return
         at = wrong.arg_true()[0]
+        verb = "must hold" if 2 * wrong.sum() > len(wrong) else "holds"
         raise ValueError(
-            f"Column {cells.name!r} holds {kind}s{unit}, but {self.place(rows[at])} has "
+            f"Column {cells.name!r} {verb} {kind}s{unit}, but {self.place(rows[at])} has "
             f"{shorten(str(cells[at]))!r}. Correct it or leave the cell empty."
             + self.hints.get(cells.name, "")
         )

@@ -148,7 +148,7 @@ def _parts(text: Path, size: int) -> Iterator[bytes]:
     """Yield `size` lines at a time, and a few more where that closes a quote."""
     with open(text, "rb") as file:
         while part := b"".join(islice(file, size)):
-            n_quotes, more = part.count(b'"'), []
+            n_quotes, more = part.count(b'"'), list[bytes]()
             while n_quotes % 2 and len(more) < 1000 and (line := file.readline()):
                 n_quotes += line.count(b'"')
                 more.append(line)

@@ -64,25 +64,32 @@ def read_table(
 
 
 def read_for_fit(
-    path: FilePath, target: str, groups: str | None, drop: Names, categorical: Names, **options: Any
+    path: FilePath,
+    target: str,
+    groups: str | None,
+    drop: Names,
+    categorical: Names,
+    labels: bool = False,
+    **options: Any,
 ) -> tuple[pl.DataFrame, pl.Series, pl.Series | None]:
-    """Return a table's features, its target, and the column named by `groups`, if any."""
-    extra = [] if groups is None else [groups]
-    table = read_table(
-        path, target, drop=drop, categorical=[*listed(categorical), *extra], **options
-    )
-    y, labels = table.drop_in_place(target), None
-    if y.dtype == pl.Categorical:
+    """Return a table's features, its target, and the column named by `groups`, if any.
+
+    With `labels`, the target is read as categories.
+    """
+    categorical = [*listed(categorical), *filter(None, [groups, target * labels])]
+    table = read_table(path, target, drop=drop, categorical=categorical, **options)
+    y, by_row = table.drop_in_place(target), None
+    if y.dtype == pl.Categorical and not labels:
         raise ValueError(f"The target, {target!r}, can't also be groups or categories.")
     if groups is not None:
         [found] = matches([groups], table.columns)
-        if not found or (labels := table.drop_in_place(table.columns[found[0]])).has_nulls():
+        if not found or (by_row := table.drop_in_place(table.columns[found[0]])).has_nulls():
             raise ValueError(
                 f"Column {groups!r} names the groups, so each row needs a value in it."
             )
     if not table.width:
         raise ValueError(f"{path} has no column to predict {target!r} from.")
-    return table, y, labels
+    return table, y, by_row
 
 
 def listed(names: Names) -> list[str]:
@@ -95,6 +102,8 @@ def named_positions(table: Table, cells: pl.DataFrame, skip: Container[int] = ()
     for n, name in enumerate(table.names):
         if not name and tidy(as_text(cells[str(n)])).count():
             note(f"Left out column {n + 1}, which has no name.")
+        if name.startswith("^") and name.endswith("$") and n not in skip:
+            raise ValueError(f"polars takes the name {name!r} for a pattern. Rename that column.")
     return table.find([name for n, name in enumerate(table.names) if name and n not in skip])
 
 
@@ -116,7 +125,8 @@ def training_table(
         if at in dropped:
             raise ValueError(f"The target, {target!r}, can't be dropped.")
         names[at] = target
-        cells = with_target(table, cells, str(at), target)
+        is_label = at in table.find(listed(categorical))
+        cells = with_target(table, cells, str(at), target, is_label)
     frame = pl.DataFrame({name: cells[str(n)] for n, name in names.items()})
     forced = {names.get(n) for n in table.find(listed(categorical))}
     kinds = {
@@ -136,10 +146,14 @@ def training_table(
     return pl.DataFrame([each for each in columns if each.count()])
 
 
-def with_target(table: Table, cells: pl.DataFrame, column: str, target: str) -> pl.DataFrame:
+def with_target(
+    table: Table, cells: pl.DataFrame, column: str, target: str, is_label: bool = False
+) -> pl.DataFrame:
     """Leave out the rows that have no target, and count them."""
     text = folded(as_text(cells[column]))
     lacking = text.is_in(GAPS) | text.str.contains(SPREADSHEET_ERROR)
+    if is_label and text.filter(~lacking).n_unique() == 1:
+        lacking &= ~text.is_in(["-", "none"])  # The other class of "+" or "some", and no gap.
     if lacking.all():
         raise ValueError(f"No row of {table.path} has a value for {target!r}.")
     if lacking.any():

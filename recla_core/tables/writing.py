@@ -1,5 +1,6 @@
 """Write CSV in which users' text stays text."""
 
+import os
 from typing import BinaryIO
 
 import polars as pl
@@ -22,7 +23,7 @@ def write_csv(table: pl.DataFrame, file: FilePath | BinaryIO) -> None:
     file : path or binary file
         A path is replaced only once the whole table is written.
     """
-    if not hasattr(file, "write"):
+    if isinstance(file, str | os.PathLike):
         with atomic_write(file) as opened:
             return write_csv(table, opened)
     names = _defuse(pl.Series(table.columns, dtype=pl.String))
@@ -32,9 +33,8 @@ def write_csv(table: pl.DataFrame, file: FilePath | BinaryIO) -> None:
         else each
         for each in table
     ]
-    pl.DataFrame([each.rename(name) for each, name in zip(columns, names, strict=True)]).write_csv(
-        file
-    )
+    renamed = [each.rename(name) for each, name in zip(columns, names, strict=True)]
+    pl.DataFrame(renamed).write_csv(file)
 
 
 def _defuse(text: pl.Series) -> pl.Series:

@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 from click.testing import CliRunner
 
-from recla_core import ReclaRegressor, ThresholdClassifier, load, save
+from recla_core import ReclaEnsemble, ReclaRegressor, ThresholdClassifier, load, save
 from recla_core.cli import main
 
 FIT = "fit t.csv --target y"
@@ -73,7 +73,16 @@ def test_groups_stay_whole_and_are_no_feature(frame):
 
 def test_fit_writes_a_report_from_rows_that_the_model_did_not_see():
     assert recla(f"{QUICK} --report r.html").exit_code == 0
-    assert "The whole fit was repeated without some rows" in Path("r.html").read_text("utf-8")
+    assert "On 200 rows, in 5 folds." in Path("r.html").read_text("utf-8")
+
+
+def test_an_ensemble_goes_from_fit_to_report_and_predictions(frame):
+    result = recla(f"{FIT} --ensemble --effort fast --member lda --folds 2 -o m --report r.html")
+    model = ReclaEnsemble("fast", ["lda"], evaluator=2).fit(frame.drop("y"), frame["y"])
+    assert f"CRPS {model.crps_:.4g} (optimistic)" in result.stdout
+    assert "<h2>Members</h2>" in Path("r.html").read_text("utf-8")
+    written = pl.read_csv(recla("predict m t.csv").stdout.encode())
+    assert np.array_equal(written["prediction"], model.predict(frame))
 
 
 def test_a_report_without_its_extra_is_refused_before_the_fit(monkeypatch):

@@ -11,7 +11,15 @@ import numpy as np
 import polars as pl
 
 import recla_core
-from recla_core import Costs, ReclaRegressor, ThresholdClassifier, predict_table, read_table, save
+from recla_core import (
+    Costs,
+    ReclaEnsemble,
+    ReclaRegressor,
+    ThresholdClassifier,
+    predict_table,
+    read_table,
+    save,
+)
 
 
 def models(y):
@@ -19,6 +27,7 @@ def models(y):
     labels = np.where(y > y.median(), "dear", "cheap")
     return {
         "regressor": (ReclaRegressor(n_intervals=[3, 6], splitter="km"), y),
+        "ensemble": (ReclaEnsemble(effort="fast", evaluator=2), y),
         "threshold": (ThresholdClassifier(threshold=Costs(false_negative=2)), labels),
     }
 

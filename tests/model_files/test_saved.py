@@ -13,7 +13,7 @@ FILES = sorted(Path(__file__).parent.glob("saved/*/*.recla"))
 
 
 def test_each_estimator_has_a_file():
-    assert {path.stem for path in FILES} >= {"regressor", "threshold"}
+    assert {path.stem for path in FILES} >= {"regressor", "ensemble", "threshold"}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")

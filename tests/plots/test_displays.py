@@ -50,6 +50,13 @@ def test_an_outlier_is_counted_and_does_not_flatten_the_histogram():
     assert "1 of 101 rows" in ax.get_xlabel()
 
 
+@pytest.mark.parametrize("digits", [0, 3])
+def test_a_long_tail_gets_a_logarithmic_axis_and_loses_no_row(digits):
+    y = np.r_[0, np.random.default_rng(0).lognormal(3, 2.5, 499).round(digits)]
+    ax = CutsDisplay(y, [10, 100]).plot().ax_
+    assert (ax.get_xscale(), sum(bar.get_height() for bar in ax.patches)) == ("symlog", 500)
+
+
 def test_the_bars_of_a_distribution_hold_its_probability(model, table):
     X, y = table
     ax = DistributionDisplay.from_estimator(model, X, y, row=3).ax_

@@ -27,7 +27,7 @@ def test_columns_are_found_by_name_and_read_as_the_model_knows_them(saved, model
 
 
 def test_a_column_of_numbers_never_becomes_categories(saved, model):
-    with pytest.raises(ValueError, match="'area' holds numbers, but line 2 has 'big'"):
+    with pytest.raises(ValueError, match="'area' must hold numbers, but line 2 has 'big'"):
         predict_table(model, saved("Zone,area\n2,big\n1,small\n"))
 
 

@@ -49,11 +49,12 @@ def test_each_way_of_saving_gives_the_same_table(saved, text):
         ("x,y\n1,2\n2,3\napprox 300,4\n", "'x' holds numbers, but line 4 has 'approx 300'"),
         ("x,y\n1,2\n2,3\n5k,4\n", "line 4 has '5k'"),
         ("x,y\n1,2\n\ninf,3\n", "line 4 has 'inf'"),
-        ("x,y\n1,high\n2,low\n", "'y' holds numbers, but line 2 has 'high'"),
+        ("x,y\n1,high\n2,low\n", "'y' must hold numbers, but line 2 has 'high'"),
         ("x,y\n1,2\n3\n4,5\n", "2 fields, but line 3 has 1"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "2 fields, but line 3 has 3"),
         pytest.param("x,y\n" + "1,2\n" * 200 + "1,2,3,4,5\n", "line 202", id="wide and late"),
         ('x,y\n1,2\n"3,4\n5,6\n', "line 3"),
+        ("^x$,y\n1,2\n", "for a pattern. Rename"),
         ("x,x,y\n1,2,3\n", "2 columns named 'x'"),
         ('x,y\n"1,200",1\n"3,400",2\n', "'1,200' in line 2.*1200 or 1.2.*--decimal"),
         ("x;y\n1.200;1\n3.400;2\n", "'1.200' in line 2.*--decimal"),
@@ -114,6 +115,12 @@ def test_a_category_named_total_stays_if_it_is_no_sum(saved):
 def test_columns_can_be_dropped_or_read_as_categories(saved):
     table = read_table(saved("id,zone,y\nx1,1,2\n7,2,3\n"), "y", drop="ID", categorical="Zone")
     assert table.rows() == [("1", 2), ("2", 3)]
+
+
+@pytest.mark.parametrize("labels", [("+", "-"), ("some", "none")])
+def test_a_label_that_looks_like_a_gap_stays_if_it_is_the_second_class(saved, labels):
+    table = read_table(saved("x,y\n1,{}\n2,{}\n".format(*labels)), "y", categorical="y")
+    assert tuple(table["y"]) == labels
 
 
 def test_another_encoding_needs_its_name(saved):
