@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from recla_core.comparison import Comparison as Comparison
+    from recla_core.comparison import compare as compare
+    from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
     from recla_core.kernel.arrays import Floats as Floats
     from recla_core.kernel.arrays import Integers as Integers
     from recla_core.kernel.distribution import Distribution as Distribution
@@ -26,6 +29,19 @@ if TYPE_CHECKING:
     from recla_core.kernel.tree_nodes import TreeNodes as TreeNodes
     from recla_core.kernel.trial import Trial as Trial
     from recla_core.kernel.trial import until_stale as until_stale
+    from recla_core.model_files import load as load
+    from recla_core.model_files import save as save
+    from recla_core.report import summarize as summarize
+    from recla_core.report import write_report as write_report
+    from recla_core.tables import TableWarning as TableWarning
+    from recla_core.tables import discretize_table as discretize_table
+    from recla_core.tables import predict_table as predict_table
+    from recla_core.tables import read_table as read_table
+    from recla_core.tables import write_csv as write_csv
+    from recla_core.threshold import Costs as Costs
+    from recla_core.threshold import LeastRecall as LeastRecall
+    from recla_core.threshold import ThresholdClassifier as ThresholdClassifier
+    from recla_core.threshold import rank_features as rank_features
 
 __version__ = "0.1.0"
 
@@ -46,7 +62,7 @@ _NAMES_BY_MODULE = {
     "comparison": ["Comparison", "compare"],
     "ensemble": ["ReclaEnsemble"],
     "model_files": ["load", "save"],
-    "report": ["write_report"],
+    "report": ["summarize", "write_report"],
     "tables": ["TableWarning", "discretize_table", "predict_table", "read_table", "write_csv"],
     "threshold": ["Costs", "LeastRecall", "ThresholdClassifier", "rank_features"],
 }

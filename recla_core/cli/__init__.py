@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from recla_core import __version__
+from recla_core.text import printable
 
 COMMANDS = (
     *("demo", "fit", "predict", "discretize", "threshold"),
@@ -31,7 +32,7 @@ class _Commands(click.Group):
         except USER_ERRORS as error:
             if ctx.params["traceback"]:
                 raise
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(error, keep="\n")) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

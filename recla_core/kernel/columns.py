@@ -40,6 +40,12 @@ class Column:
         """Return numbers, days since 1970 or category codes, with NaN for a gap."""
         if isinstance(series, nw.Series) and self.kind == declared_kind(series) != "category":
             return _read_typed(series)
+        if self.kind == "category" and _is_polars_text(series):
+            # Without a Python object for each row.
+            texts = series.drop_nulls().unique().to_list()
+            codes = [np.nan if _is_gap(text) else self._codes.get(text, UNKNOWN) for text in texts]
+            if texts:
+                return _read_typed(series.replace_strict(texts, codes, return_dtype=nw.Float64))
         converters: dict[str, Callable[[Any], float]] = {
             "number": _number,
             "date": _days,
@@ -91,6 +97,11 @@ def _holds_numbers(cells: list[Any], in_frame: bool) -> bool:
         # A stray word among many numbers is a mistake to report, not a sign of categories.
         return numbers >= 0.9 * len(cells)
     return numbers == len(cells) and not (in_frame and texts)
+
+
+def _is_polars_text(series: Any) -> bool:
+    in_polars = isinstance(series, nw.Series) and series.implementation.is_polars()
+    return in_polars and series.dtype == nw.String
 
 
 def _read_typed(series: nw.Series[Any]) -> Floats:

@@ -12,13 +12,14 @@ from recla_core.kernel.errors import blaming
 Split = tuple[Integers, Integers]
 
 
-def make_folds(choice: Any, data: Dataset, seed: int) -> list[Split]:
-    """Return the training and test positions of each fold."""
+def make_folds(choice: Any, data: Dataset, seed: int, bins: Integers | None = None) -> list[Split]:
+    """Return the training and test positions of each fold. `bins` is the evaluator's y."""
     evaluator = seeded(resolve("evaluator", choice), seed)
-    # Rank bins of ten rows or more, so that stratified splitters work on a continuous target.
-    n_bins = int(np.clip(len(data) // 10, 1, 10))
-    bins = np.empty(len(data), dtype=np.intp)
-    bins[np.argsort(data.y, kind="stable")] = np.arange(len(data)) * n_bins // len(data)
+    if bins is None:
+        # Rank bins of ten rows or more, so that stratified splitters work on a continuous target.
+        n_bins = int(np.clip(len(data) // 10, 1, 10))
+        bins = np.empty(len(data), dtype=np.intp)
+        bins[np.argsort(data.y, kind="stable")] = np.arange(len(data)) * n_bins // len(data)
     with blaming(
         f"Evaluator {label('evaluator', choice if isinstance(choice, str) else evaluator)!r}"
     ):
