@@ -20,6 +20,7 @@ class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
     labels 0 to k-1, and `_answer` gives probabilities.
     """
 
+    classes_: Any
     _takes_sparse = False
 
     def _scaling(self) -> str | None:
@@ -100,16 +101,22 @@ class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
         return self._study(self.scaler_.transform(X), weights)
 
     def _check_training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Integers, Any]:
-        X, y = validate_data(self, X, y, **self._input_format())
+        return check_training(self, X, y, sample_weight, **self._input_format())
+
+
+def check_training(
+    classifier: Any, X: Any, y: Any, sample_weight: Any, **input_format: Any
+) -> tuple[Any, Integers, Floats | None]:
+    """Set ``classes_``, and return the rows of positive weight with labels 0 to k-1."""
+    X, y = validate_data(classifier, X, y, **input_format)
+    if y.dtype.kind not in "iu":  # It warns of many classes, which are normal here.
         check_classification_targets(y)
-        weights = None
-        if sample_weight is not None:
-            weights = np.asarray(sample_weight, dtype=float)
-            if weights.shape != y.shape or not weights.min() >= 0 or not weights.any():
-                raise ValueError(
-                    "sample_weight needs a weight from 0 up for each row, not all zero."
-                )
-            if not weights.all():
-                X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        return X, labels, weights
+    weights = None
+    if sample_weight is not None:
+        weights = np.asarray(sample_weight, dtype=float)
+        if weights.shape != y.shape or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+            raise ValueError("sample_weight needs a weight from 0 up for each row, not all zero.")
+        if not weights.all():
+            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
+    classifier.classes_, labels = np.unique(y, return_inverse=True)
+    return X, labels, weights

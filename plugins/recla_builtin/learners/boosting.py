@@ -12,12 +12,12 @@ class Boosting(ThresholdAsFeature):
 
     Parameters
     ----------
-    max_iter : int, default=60
+    n_estimators : int, default=40
         The number of trees.
-    learning_rate : float, default=0.2
-    max_leaf_nodes : int, default=16
-    max_cuts : int, default=32
-    cuts_per_row : int, default=6
+    learning_rate : float, default=0.3
+    max_leaf_nodes : int, default=10
+    max_cuts : int, default=24
+    cuts_per_row : int, default=5
         See `ThresholdAsFeature` for these two.
     random_state : int, RandomState or None, default=None
     """
@@ -28,14 +28,14 @@ class Boosting(ThresholdAsFeature):
 
     def __init__(
         self,
-        max_iter: int = 60,
-        learning_rate: float = 0.2,
-        max_leaf_nodes: int = 16,
-        max_cuts: int = 32,
-        cuts_per_row: int = 6,
+        n_estimators: int = 40,
+        learning_rate: float = 0.3,
+        max_leaf_nodes: int = 10,
+        max_cuts: int = 24,
+        cuts_per_row: int = 5,
         random_state: Any = None,
     ) -> None:
-        self.max_iter = max_iter
+        self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_leaf_nodes = max_leaf_nodes
         self.max_cuts = max_cuts
@@ -47,7 +47,7 @@ class Boosting(ThresholdAsFeature):
         return HistGradientBoostingClassifier(
             **self.estimator.get_params()
             | {
-                "max_iter": self.max_iter,
+                "max_iter": self.n_estimators,
                 "learning_rate": self.learning_rate,
                 "max_leaf_nodes": self.max_leaf_nodes,
                 "monotonic_cst": [0] * n_features + [1],

@@ -6,14 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import get_tags
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from recla_builtin.learners.base import check_training
 
 Array = NDArray[Any]
 
 
 class OrderedClassifier(ClassifierMixin, BaseEstimator):
     """A classifier of ordered classes. Cut ``i`` lies between classes ``i`` and ``i + 1``."""
+
+    classes_: Array
 
     def fit(
         self,
@@ -30,17 +33,14 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_rows,)
         sample_weight : array-like of shape (n_rows,), optional
         class_values : array-like of shape (n_classes,), optional
-            The number that each class stands for. By default they are evenly spaced.
+            The number that each class of positive weight stands for. Evenly spaced by default.
 
         Returns
         -------
         self
         """
-        X, y = validate_data(self, X, y, **self._input_checks())
-        if y.dtype.kind not in "iu":  # It warns of many classes, which are normal here.
-            check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        weights = None if sample_weight is None else _check_weights(sample_weight, len(labels))
+        X, labels, weights = check_training(self, X, y, sample_weight, **self._input_checks())
+        weights = None if weights is None else weights / weights.mean()
         values = np.arange(len(self.classes_)) if class_values is None else class_values
         self.class_values_ = np.asarray(values, dtype=float)
         if self.class_values_.shape != self.classes_.shape:
@@ -96,12 +96,3 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
         part = cuts.searchsorted(np.arange(len(self.classes_)))
         shares = np.diff(self.shares_upto_, prepend=0).clip(min=1e-300)
         return masses[:, part] * (shares / np.bincount(part, shares)[part])
-
-
-def _check_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
-    weights = np.asarray(sample_weight, dtype=float)
-    if weights.shape != (n_rows,) or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-        raise ValueError(
-            f"sample_weight needs {n_rows} finite weights, none negative and not all zero."
-        )
-    return weights / weights.mean()

@@ -20,21 +20,22 @@ class OrdinalForest(OrderedClassifier):
 
     Parameters
     ----------
-    n_estimators : int, default=50
-    n_cuts : int, default=16
+    n_estimators : int, default=25
+    n_cuts : int, default=8
         The cuts that each tree learns.
     min_samples_leaf : int, default=2
-    max_features : int or float, default=1.0
-        The number or share of the features that each split tries.
+    max_features : int or float, optional
+        The number or share of the features that each split tries. By default all of up to 16,
+        and beyond that four times the root of their number.
     random_state : int, RandomState or None, default=None
     """
 
     def __init__(
         self,
-        n_estimators: int = 50,
-        n_cuts: int = 16,
+        n_estimators: int = 25,
+        n_cuts: int = 8,
         min_samples_leaf: int = 2,
-        max_features: float = 1.0,
+        max_features: float | None = None,
         random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators
@@ -61,12 +62,13 @@ class OrdinalForest(OrderedClassifier):
             above = labels[:, None] > self._cuts_at(steps, width_share=index % 2)
             tree = ExtraTreeRegressor(
                 min_samples_leaf=self.min_samples_leaf,
-                max_features=self.max_features,
+                max_features=self.max_features or min(X.shape[1], round(4 * X.shape[1] ** 0.5)),
                 random_state=random,
             )
             with config_context(skip_parameter_validation=index > 0):
                 tree.fit(by_column, above.astype(float), weights, check_input=False)
-            self.trees_.append(tree.set_params(random_state=None))
+            tree.random_state = None
+            self.trees_.append(tree)
         leaves = self._leaves(X)
         counts = np.ones(len(labels)) if weights is None else weights
         rows_by_class = sparse.csr_array((counts, (np.arange(len(labels)), labels)))
