@@ -45,7 +45,7 @@ class Centring:
         scale = np.exp(self._signs_of_scale(centre, doubt) @ self.scale_coefficients)
         # Repeated, so that the splits of a wide table still try them.
         extras = np.tile(np.column_stack([centre, doubt]), max(1, X.shape[1] // 12))
-        return centre, scale, np.hstack([X, extras])
+        return centre, scale, np.hstack([X, extras, means - centre[:, None]])
 
     def _centre_and_doubt(self, means: Floats) -> tuple[Floats, Floats]:
         centre = self.origin + (means - self.origin) @ self.weights

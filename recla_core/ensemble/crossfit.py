@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from recla_core.ensemble.voters import Voter, join
+from recla_core.ensemble.voters import Voter
 from recla_core.kernel.arrays import Floats, Integers, take
 from recla_core.kernel.components import seeded
 from recla_core.kernel.folds import Split
@@ -26,7 +26,10 @@ class Fold:
 
 @attrs.frozen(eq=False)
 class Plan:
-    """Unfitted voters with their estimators, and the data. Each worker gets it once."""
+    """Unfitted voters with their estimators, and the data. Each worker gets it once.
+
+    If a voter is to be refitted, the last of the `folds` has all the rows and none to answer for.
+    """
 
     voters: Sequence[tuple[Voter, Any]]
     folds: Sequence[Fold]
@@ -35,31 +38,35 @@ class Plan:
     seed: int
 
     def run(
-        self, kept: range, n_jobs: int | None, step: Callable[..., None]
+        self, n_jobs: int | None, step: Callable[..., None]
     ) -> tuple[list[Voter], list[Floats]]:
-        """Return each voter with its fits from the `kept` folds, and its held-out answers."""
-        n_folds = len(self.folds)
-        jobs = [(i, k, k in kept) for i in range(len(self.voters)) for k in range(n_folds)]
-        results = []
+        """Return each voter fitted, and its answers for all the folds' test rows."""
+        jobs = [
+            (index, number)
+            for index, (voter, _) in enumerate(self.voters)
+            for number, fold in enumerate(self.folds)
+            if voter.refit or fold.X_test is not None
+        ]
+        voters = [voter for voter, _ in self.voters]
+        answers: list[list[Floats]] = [[] for _ in voters]
         with start_workers(self, n_jobs, prefer_threads=False) as workers:
-            for (index, *_), result in zip(jobs, workers.imap(_fit_one, jobs), strict=True):
-                results.append(result)
-                step(self.voters[index][0].name)
-        by_voter = [results[start : start + n_folds] for start in range(0, len(jobs), n_folds)]
-        return (
-            [join([each[k][0] for k in kept]) for each in by_voter],
-            [np.concatenate([part for _, part in each if part is not None]) for each in by_voter],
-        )
+            for (index, _), (fits, parts) in zip(jobs, workers.imap(_fit_one, jobs), strict=True):
+                voters[index] = attrs.evolve(voters[index], fits=voters[index].fits + fits)
+                answers[index] += parts
+                step(voters[index].name)
+        return voters, [np.concatenate(parts) for parts in answers]
 
 
-def _fit_one(plan: Plan, index: int, number: int, keep: bool) -> tuple[Any, Floats | None]:
+def _fit_one(plan: Plan, index: int, number: int) -> tuple[tuple[Any, ...], list[Floats]]:
+    """Return the fit, if it is one to keep, and the held-out answer, if there is one."""
     (voter, estimator), fold = plan.voters[index], plan.folds[number]
     # A seed for each fold, so that the average of the folds' models cancels their noise.
     estimator = seeded(estimator, (plan.seed + 1000 * index + number) % 2**32)
     with one_thread():
         voter = voter.fit(estimator, fold.X, plan.z[fold.rows], take(plan.weights, fold.rows))
-        answer = None if fold.X_test is None else voter.answer([fold.X_test])
-    return voter if keep else None, answer
+        if fold.X_test is None:
+            return voter.fits, []
+        return () if voter.refit else voter.fits, [voter.answer([fold.X_test])]
 
 
 def one_thread() -> Any:

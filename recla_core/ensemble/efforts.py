@@ -21,27 +21,25 @@ class Recipe:
 
 
 def _default(n_rows: int) -> Recipe:
-    return Recipe(
-        {"ordinal_forest": _forest(24, 1 + n_rows // 10_000), "mlp": get("learner", "mlp")},
-        {
-            "ridge": AdaptiveRidge(),
-            "gaussian_process": GaussianProcess(),
-            "boosted_trees": BoostedTrees(),
-        },
-        _forest(12, 15),
-    )
+    growth = 1 + n_rows // 10_000  # Larger leaves bound the size of the trees.
+    members = {"ordinal_forest": _forest(24, growth), "mlp": get("learner", "mlp")}
+    centres = _centres(GaussianProcess(), BoostedTrees())
+    return Recipe(members, centres, _forest(16, 7 * growth))
 
 
 def _fast(n_rows: int) -> Recipe:
-    return Recipe(
-        {"ordinal_forest": _forest(10, 1 + n_rows // 10_000)},
-        {
-            "ridge": AdaptiveRidge(),
-            "gaussian_process": GaussianProcess(20, 128, 1000),
-            "boosted_trees": BoostedTrees(40, 0.25),
-        },
-        _forest(5, 20),
-    )
+    growth = 1 + n_rows // 10_000
+    centres = _centres(GaussianProcess(30, 128, 1500), BoostedTrees(60, 0.3))
+    return Recipe({"ordinal_forest": _forest(10, growth)}, centres, _forest(6, 12 * growth))
+
+
+def _centres(process: GaussianProcess, trees: BoostedTrees) -> dict[str, Any]:
+    return {"ridge": AdaptiveRidge(), "gaussian_process": process, "boosted_trees": trees}
+
+
+def gains_from_refit(centre: Any) -> bool:
+    """Say whether one fit on all the rows beats the average of the folds' fits."""
+    return isinstance(centre, AdaptiveRidge | GaussianProcess)
 
 
 def _forest(n_trees: int, leaf_size: int) -> Any:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from recla_core.ensemble.blending import SCORED, crps
 from recla_core.ensemble.crossfit import one_thread
 from recla_core.ensemble.efforts import make_recipe
-from recla_core.ensemble.stack import HeldOut, count_fits, fit_stack
+from recla_core.ensemble.stack import HeldOut, fit_stack
 from recla_core.ensemble.support import distribution_of, match_ties, possible_values
 from recla_core.kernel.arrays import Floats, Rows, weighted_mean
 from recla_core.kernel.calibration import calibrate
@@ -111,8 +111,7 @@ class ReclaEnsemble(DistributionRegressor):
         data = check_dataset(X, y, sample_weight, groups)
         recipe = make_recipe(self.effort, self.members, self.centres, len(data))
         splits = make_folds(self.evaluator, data, seed)
-        n_fits = count_fits(recipe, splits, data)
-        with progress_bar(self.verbose, "Models", n_fits) as step, one_thread():
+        with progress_bar(self.verbose, "Models") as step, one_thread():
             stack, held_out = fit_stack(recipe, data, splits, seed, self.n_jobs, step)
 
         truth, weights = data.y[held_out.rows], held_out.weights

@@ -1,14 +1,13 @@
 """The fitted ensemble: voters, a centre from their means, a classifier of the residual, a blend."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import attrs
 import numpy as np
 
 from recla_core.ensemble.blending import Centring, blend_weights
 from recla_core.ensemble.crossfit import Fold, Plan, second_splits, trains_on_every_row
-from recla_core.ensemble.efforts import Recipe
+from recla_core.ensemble.efforts import Recipe, gains_from_refit
 from recla_core.ensemble.inputs import Inputs
 from recla_core.ensemble.voters import Voter, classes_for
 from recla_core.ensemble.warp import Warp, choose_warp
@@ -21,8 +20,8 @@ from recla_core.kernel.folds import Split
 class Stack:
     """From rows to quantiles on the warped scale.
 
-    The `voters` are the members and then the centres; their fits read `fold_inputs`, one each.
-    The `shares` weight the members and, last, the `residual`, which reads `inputs`.
+    The `voters` are the members and then the centres; a fit from a fold reads that fold's
+    inputs. The `shares` weight the members and, last, the `residual`.
     """
 
     warp: Warp
@@ -35,9 +34,9 @@ class Stack:
 
     def quantiles(self, rows: Rows) -> Floats:
         """Return the blend's quantiles at `LEVELS`."""
-        by_fold = [inputs(rows) for inputs in self.fold_inputs]
-        answers = [voter.answer(by_fold) for voter in self.voters]
-        centre, scale, features = self.centring(_means(self.voters, answers), self.inputs(rows))
+        X, by_fold = self.inputs(rows), [inputs(rows) for inputs in self.fold_inputs]
+        answers = [voter.answer([X] if voter.refit else by_fold) for voter in self.voters]
+        centre, scale, features = self.centring(_means(self.voters, answers), X)
         strays = self.residual.answer([features] * len(self.residual.fits))
         quantiles = _quantiles(self.voters, answers, self.residual, strays, centre, scale)
         return np.tensordot(self.shares, quantiles, 1)
@@ -51,13 +50,6 @@ class HeldOut:
     weights: Floats
     means: Floats
     quantiles: Floats
-
-
-def count_fits(recipe: Recipe, splits: list[Split], data: Dataset) -> int:
-    """Count the models that `fit_stack` fits."""
-    n_first = len(splits) + (not trains_on_every_row(splits, len(data)))
-    n_voters = len(recipe.members) + len(recipe.centres)
-    return n_voters * n_first + len(second_splits(splits, data.groups))
 
 
 def fit_stack(
@@ -79,15 +71,19 @@ def fit_stack(
         encode, X_train = Inputs.fit(data.subset(train))
         fold_inputs.append(encode)
         folds.append(Fold(X_train, train, encode(take(data.rows, test))))
-    kept = range(len(splits))
-    if not trains_on_every_row(splits, len(data)):
-        fold_inputs, kept = [inputs], range(len(splits), len(splits) + 1)
-        folds.append(Fold(X, np.arange(len(data))))
+    folds.append(Fold(X, np.arange(len(data))))
+    refit = not trains_on_every_row(splits, len(data))
     unfitted = [
-        *((Voter(name, classes_for(m, z, weights)), m) for name, m in recipe.members.items()),
-        *((Voter(name, None), regressor) for name, regressor in recipe.centres.items()),
+        *(
+            (Voter(name, classes_for(m, z, weights), refit), m)
+            for name, m in recipe.members.items()
+        ),
+        *(
+            (Voter(name, None, refit or gains_from_refit(c)), c)
+            for name, c in recipe.centres.items()
+        ),
     ]
-    voters, answers = Plan(unfitted, folds, z, weights, seed).run(kept, n_jobs, step)
+    voters, answers = Plan(unfitted, folds, z, weights, seed).run(n_jobs, step)
     del folds
 
     rows = np.concatenate([test for _, test in splits])
@@ -101,7 +97,7 @@ def fit_stack(
     voter = Voter("residual", classes_for(recipe.residual, residuals, weights))
     folds = [Fold(features[train], train, features[test]) for train, test in second]
     plan = Plan([(voter, recipe.residual)], folds, residuals, weights, seed)
-    [residual], [strays] = plan.run(range(len(second)), n_jobs, step)
+    [residual], [strays] = plan.run(n_jobs, step)
     strays = strays[np.concatenate([test for _, test in second]).argsort()]
 
     quantiles = _quantiles(voters, answers, residual, strays, centre, scale)
@@ -110,12 +106,12 @@ def fit_stack(
     return stack, HeldOut(rows, counts, means, quantiles)
 
 
-def _means(voters: Any, answers: list[Floats]) -> Floats:
+def _means(voters: Sequence[Voter], answers: list[Floats]) -> Floats:
     return np.column_stack([v.mean(answer) for v, answer in zip(voters, answers, strict=True)])
 
 
 def _quantiles(
-    voters: Any,
+    voters: Sequence[Voter],
     answers: list[Floats],
     residual: Voter,
     strays: Floats,

@@ -20,11 +20,13 @@ LEVELS = np.r_[0.003, 0.01, 0.025, np.arange(1, 20) / 20, 0.975, 0.99, 0.997]
 class Voter:
     """A classifier of `classes` or, if they are None, a regressor.
 
-    Each of the `fits` is a model and, for a classifier, the classes that its rows had.
+    Each of the `fits` is a model and, for a classifier, the classes that its rows had. There is
+    one from each fold, or if `refit` is set, just one from all the rows.
     """
 
     name: str
     classes: Classes | None
+    refit: bool = False
     fits: tuple[tuple[Any, Integers | None], ...] = ()
 
     def fit(self, estimator: Any, X: Floats, z: Floats, weights: Floats | None) -> "Voter":
@@ -63,11 +65,6 @@ class Voter:
     @property
     def _culprit(self) -> str:
         return f"{'Centre' if self.classes is None else 'Member'} {self.name!r}"
-
-
-def join(voters: list[Voter]) -> Voter:
-    """Gather the fits of one estimator."""
-    return attrs.evolve(voters[0], fits=tuple(fit for each in voters for fit in each.fits))
 
 
 def classes_for(learner: Any, z: Floats, weights: Floats | None) -> Classes:

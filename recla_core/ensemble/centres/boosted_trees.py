@@ -18,17 +18,17 @@ class BoostedTrees(Centre):
 
     Parameters
     ----------
-    n_estimators : int, default=150
-    learning_rate : float, default=0.12
-    max_depth : int, default=7
+    n_estimators : int, default=200
+    learning_rate : float, default=0.2
+    max_depth : int, default=6
     random_state : int, RandomState or None, default=None
     """
 
     def __init__(
         self,
-        n_estimators: int = 150,
-        learning_rate: float = 0.12,
-        max_depth: int = 7,
+        n_estimators: int = 200,
+        learning_rate: float = 0.2,
+        max_depth: int = 6,
         random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators

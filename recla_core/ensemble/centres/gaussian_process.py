@@ -21,18 +21,18 @@ class GaussianProcess(Centre):
 
     Parameters
     ----------
-    n_steps : int, default=40
-    batch_size : int, default=200
-    max_rows : int, default=3200
+    n_steps : int, default=50
+    batch_size : int, default=224
+    max_rows : int, default=4000
         The final solve, whose time is cubic, takes a random sample of at most this many rows.
     random_state : int, RandomState or None, default=None
     """
 
     def __init__(
         self,
-        n_steps: int = 40,
-        batch_size: int = 200,
-        max_rows: int = 3200,
+        n_steps: int = 50,
+        batch_size: int = 224,
+        max_rows: int = 4000,
         random_state: Any = None,
     ) -> None:
         self.n_steps = n_steps
