@@ -228,12 +228,11 @@ class BoundaryDisplay:
             own = spots[self.is_positive == side].T
             ax.scatter(*own, size, COLOURS[side], marker=marker, alpha=0.7, lw=0, label=label)
         label = f"{counted(int(self.is_mistake.sum()), 'mistake')} in {len(spots):,}"
-        self.mistakes_ = ax.scatter(
-            *spots[self.is_mistake].T, 4 * size, fc="none", ec="black", lw=size / 20, label=label
-        )
+        rings = {"fc": "none", "ec": "crimson", "lw": np.sqrt(size) / 4, "label": label}
+        self.mistakes_ = ax.scatter(*spots[self.is_mistake].T, 4 * size, **rings)
         (self._draw_line if is_line else self._draw_plane)(ax)
         ax.set(xlabel=plain(self.names[0]), xlim=self.grid[0][[0, -1]])
-        _legend(ax)
+        _legend(ax, markerscale=4 / np.sqrt(size))
         self.ax_, self.figure_ = ax, ax.figure
         return self
 
@@ -281,8 +280,8 @@ def _threshold_style(threshold: float) -> dict[str, Any]:
     return {"color": "0.3", "ls": "--", "lw": 1, "label": f"Threshold {threshold:.3g}"}
 
 
-def _legend(ax: Any) -> None:
+def _legend(ax: Any, **style: Any) -> None:
     # Looking for the emptiest corner takes seconds among many points.
     n_points = sum(len(line.get_xdata()) for line in ax.lines)
     n_points += sum(len(each.get_offsets()) for each in ax.collections)
-    ax.legend(loc="best" if n_points < 50_000 else "upper left", fontsize="small")
+    ax.legend(loc="best" if n_points < 50_000 else "upper left", fontsize="small", **style)

@@ -41,11 +41,11 @@ def resolve_regressor(choice: Any, seed: int) -> Any:
 
 
 def split_rows(choice: Any, data: Dataset, seed: int) -> list[Split]:
-    """Make the folds. An evaluator given by name uses every row, as a class may be rare."""
+    """Make folds by class. An evaluator given by name uses every row, as a class may be rare."""
     evaluator = resolve("evaluator", choice)
     if evaluator is not choice and hasattr(evaluator, "max_rows"):
         choice = configure(evaluator, max_rows=None)
-    return make_folds(choice, data, seed)
+    return make_folds(choice, data, seed, data.y.astype(np.intp))
 
 
 def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:

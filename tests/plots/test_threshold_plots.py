@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from sklearn.pipeline import make_pipeline
 
 from recla_core import Costs, LeastRecall, ReclaRegressor, ThresholdClassifier
-from recla_core.plots.threshold import BoundaryDisplay, ThresholdCurveDisplay
+from recla_core.plots import BoundaryDisplay, ThresholdCurveDisplay
 
 
 @pytest.fixture(autouse=True)

@@ -13,6 +13,7 @@ from sklearn.metrics import recall_score
 from sklearn.model_selection import (
     GridSearchCV,
     KFold,
+    StratifiedKFold,
     cross_val_predict,
     cross_val_score,
     train_test_split,
@@ -127,6 +128,13 @@ def test_least_squares_tunes_as_scikit_learns_does_on_a_raw_table(frame, rows, e
         for regressor in (None, LinearRegression())
     )
     assert own.threshold_ == pytest.approx(other.threshold_, abs=1e-9)
+
+
+def test_a_stratified_splitter_makes_the_folds_that_it_makes_in_scikit_learn(rows):
+    X, y, folds = rows[0], np.arange(200) % 25 == 0, StratifiedKFold(4)
+    model = ThresholdClassifier(threshold="f1", evaluator=folds).fit(X, y)
+    expected = cross_val_predict(LinearRegression(), X, y, cv=folds)
+    np.testing.assert_allclose(model.curve_.scores, np.sort(expected), atol=1e-9)
 
 
 def test_tuning_uses_held_out_rows(rows):
