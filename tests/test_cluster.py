@@ -6,12 +6,14 @@ from collections import Counter
 import numpy as np
 import pytest
 from joblib import parallel_config
+from sklearn.datasets import make_friedman1
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 
-from recla_core import ReclaRegressor
+from recla_core import ReclaEnsemble, ReclaRegressor, compare
 
 distributed = pytest.importorskip("distributed")
+cloudpickle = pytest.importorskip("cloudpickle")
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +37,7 @@ def spy(folder, dies_at=None):
 
     class Spy(GaussianNB):
         def __reduce__(self):
-            return arrive, ()
+            return arrive, (), vars(self)
 
         def __deepcopy__(self, memo):
             return Spy()
@@ -63,7 +65,17 @@ def search(learner, X, y):
     return np.r_[[trial.score for trial in model.trials_], model.predict_interval(X).ravel()]
 
 
-jobs = pytest.mark.parametrize("job", [search])
+def ensemble(learner, X, y):
+    model = ReclaEnsemble("fast", members=[learner, "knn"], n_jobs=-1).fit(X, y)
+    return model.predict_interval(X)
+
+
+def comparison(learner, X, y):
+    methods = {"spy": ReclaRegressor(learner, "ep", n_intervals=4), "lda": ReclaRegressor("lda")}
+    return np.array(compare({"table": (X, y)}, methods, folds=3, n_jobs=-1).folds["error"])
+
+
+jobs = pytest.mark.parametrize("job", [search, ensemble, comparison])
 
 
 def run_locally(job, learner, table):
@@ -72,17 +84,31 @@ def run_locally(job, learner, table):
 
 
 @jobs
-def test_the_result_is_a_local_runs_and_the_data_travels_once(client, job, table, tmp_path):
+def test_the_result_is_a_local_runs_and_no_job_carries_the_data(client, job, tmp_path, monkeypatch):
+    X, y = make_friedman1(2000, random_state=0)
+    expected, sizes, submit = run_locally(job, spy(tmp_path), (X, y)), [], client.submit
+
+    def measured(*arguments, **keywords):
+        sizes.append(len(cloudpickle.dumps((arguments, keywords))))
+        return submit(*arguments, **keywords)
+
+    monkeypatch.setattr(client, "submit", measured)
+    monkeypatch.setattr(client, "scatter", None)
     client.wait_for_workers(2)
-    expected = run_locally(job, spy(tmp_path), table)
     with parallel_config("dask"):
-        assert np.array_equal(job(spy(tmp_path), *table), expected)
-    # The learner travels with the data.
-    arrivals, fits = count(tmp_path / "arrivals"), count(tmp_path / "fits")
-    assert list(arrivals.values()) == [1, 1]
-    assert fits.total() > 4
+        assert np.array_equal(job(spy(tmp_path), X, y), expected)
+    assert len(sizes) >= 6
+    assert max(sizes) < X.nbytes / 5
     left = client.run(lambda dask_worker: [n for n in dask_worker.plugins if "recla" in n])
     assert not any(left.values())
+
+
+def test_a_searchs_data_reaches_each_worker_once(client, table, tmp_path):
+    client.wait_for_workers(2)
+    with parallel_config("dask"):
+        search(spy(tmp_path), *table)
+    assert list(count(tmp_path / "arrivals").values()) == [1, 1]  # The learner travels with it.
+    assert count(tmp_path / "fits").total() > 20
 
 
 @jobs
