@@ -39,7 +39,7 @@ def command(
     output: Path | None,
     quantiles: tuple[str, ...],
     trust: tuple[str, ...],
-    reading: dict[str, str],
+    reading: dict[str, Any],
     **wanted: Any,
 ) -> None:
     """Predict for each row of a table, and write CSV.

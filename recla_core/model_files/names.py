@@ -60,11 +60,16 @@ OWN_TYPES = {
     "ThresholdAsFeature": "recla_builtin.learners.reductions.ThresholdAsFeature",
 }
 
+FULL_MODULES = {"_loss": "sklearn._loss._loss"}
+"""Modules that give only the end of their name in scikit-learn 1.8."""
+
 SKLEARN_TREE = "sklearn.tree._tree.Tree"
 BOOSTED_TREE = "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"
 
 OTHER_TYPES = (
+    "collections.OrderedDict",
     "numpy.dtype",
+    f"{FULL_MODULES['_loss']}.CyHalfBinomialLoss",
     # skops leaves these out because it can't check their indices. We do.
     "scipy.sparse._csr.csr_array",
     SKLEARN_TREE,

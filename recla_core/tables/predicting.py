@@ -84,7 +84,7 @@ def _model_batches(
     names = [table.names[n] for n in positions]
     columns = dict(zip(names, schema.columns, strict=True))
     typed = {name: each.kind for name, each in columns.items() if each.kind != "category"}
-    converter, bare = Converter(table.sheet, options, {}), []
+    converter, bare, empty = Converter(table.sheet, options, {}), [], names
     unknown: dict[str, tuple[int, str]] = {}
     for batch in table.batches():
         frame = pl.DataFrame({table.names[n]: batch[str(n)] for n in positions})
@@ -97,7 +97,10 @@ def _model_batches(
                 unknown[name] = (n_rows + len(new), example)
         rows = pl.DataFrame({each.name: X[name] for name, each in columns.items()})
         bare.append(batch[ROW].filter(rows.select(pl.all_horizontal(pl.all().is_null()))[:, 0]))
+        empty = [name for name in empty if not X[name].count()]
         yield batch, rows
+    if empty:
+        note(f"No row has a value for {quoted(empty)}, which the model uses.")
     if len(bare_rows := pl.concat(bare)):
         note(
             f"None of the model's columns has a value in {counted(len(bare_rows), 'row')}, first "

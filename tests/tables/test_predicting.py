@@ -1,6 +1,10 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
 
 from recla_core import ReclaRegressor, TableWarning, predict_table
 from recla_core.tables import table as table_module
@@ -45,6 +49,11 @@ def test_an_odd_row_gets_a_prediction_and_a_note(saved, model, row, note):
         assert len(predict_table(model, saved(f"Zone,area,id\n2,80,b\n{row}\n"))) == 2
 
 
+def test_a_column_with_no_value_at_all_gets_a_note(saved, model):
+    with pytest.warns(TableWarning, match="No row has a value for 'area'"):
+        assert len(predict_table(model, saved("Zone,area\n2,\n1,\n"))) == 2
+
+
 def test_rows_stay_in_order_across_batches_and_kept_cells_stay_as_written(
     saved, model, monkeypatch
 ):
@@ -58,6 +67,13 @@ def test_rows_stay_in_order_across_batches_and_kept_cells_stay_as_written(
 def test_a_kept_column_never_gives_way_to_an_answer(saved, model):
     with pytest.raises(ValueError, match="Can't keep 'prediction'"):
         predict_table(model, saved("Zone,area,prediction\n2,80,5\n"), keep="prediction")
+
+
+def test_a_pipeline_gets_its_categories_as_text(saved):
+    steps = make_column_transformer((OneHotEncoder(), ["town"])), DecisionTreeClassifier()
+    model = ReclaRegressor(make_pipeline(*steps), "ep", n_intervals=2)
+    model.fit(pl.DataFrame({"town": ["a", "b"] * 10}), [0, 5] * 10)
+    assert predict_table(model, saved("town\nb\na\n"))["prediction"].to_list() == [5, 0]
 
 
 def test_a_model_without_column_names_takes_them_in_order(saved, table):
