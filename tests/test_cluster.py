@@ -66,7 +66,7 @@ def search(learner, X, y):
 
 
 def ensemble(learner, X, y):
-    model = ReclaEnsemble("fast", members=[learner, "knn"], n_jobs=-1).fit(X, y)
+    model = ReclaEnsemble("fast", members=[learner, "lda"], n_jobs=-1).fit(X, y)
     return model.predict_interval(X)
 
 
@@ -86,14 +86,17 @@ def run_locally(job, learner, table):
 @jobs
 def test_the_result_is_a_local_runs_and_no_job_carries_the_data(client, job, tmp_path, monkeypatch):
     X, y = make_friedman1(2000, random_state=0)
-    expected, sizes, submit = run_locally(job, spy(tmp_path), (X, y)), [], client.submit
+    expected, sizes = run_locally(job, spy(tmp_path), (X, y)), []
 
-    def measured(*arguments, **keywords):
-        sizes.append(len(cloudpickle.dumps((arguments, keywords))))
-        return submit(*arguments, **keywords)
+    def measured(send):
+        def wrapper(*arguments, **keywords):
+            sizes.append(len(cloudpickle.dumps((arguments, keywords))))
+            return send(*arguments, **keywords)
 
-    monkeypatch.setattr(client, "submit", measured)
-    monkeypatch.setattr(client, "scatter", None)
+        return wrapper
+
+    for name in ("submit", "scatter"):
+        monkeypatch.setattr(client, name, measured(getattr(client, name)))
     client.wait_for_workers(2)
     with parallel_config("dask"):
         assert np.array_equal(job(spy(tmp_path), X, y), expected)
