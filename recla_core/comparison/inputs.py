@@ -1,7 +1,9 @@
 """The tables and the methods of a comparison, checked before any work."""
 
 import os
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import product
 from numbers import Integral
 from pathlib import Path
@@ -41,16 +43,26 @@ def read_tables(paths: Iterable[FilePath], target: str | int = -1, **options: An
     for path in files:
         if places.count(path.resolve()) > 1:
             raise ValueError(f"{path} is given twice, and would count twice in the tests.")
-        try:
+        with _naming(path):
             frame = read_table(path, target, **options)
-        except ValueError as error:
-            if str(path) in str(error):
-                raise
-            raise ValueError(f"In {path}: {error}") from error
         column = target if isinstance(target, str) else frame.columns[target]
         name = path.stem if stems.count(path.stem) == 1 else str(path)
         tables[name] = frame.drop(column), frame[column]
     return tables
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Make the reader's errors and notes say which of the files they are about."""
+    try:
+        with warnings.catch_warnings(record=True, action="always") as notes:
+            yield
+    except ValueError as error:
+        if str(path) in str(error):
+            raise
+        raise ValueError(f"{path}: {error}") from error
+    for note in notes:
+        warnings.warn(f"{path}: {note.message}", note.category, stacklevel=2)
 
 
 def check_tables(tables: Any, folds: Any, metric: Any, seed: int) -> dict[str, Problem]:

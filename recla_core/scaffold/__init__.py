@@ -16,6 +16,7 @@ _NAME = re.compile(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*")
 MAX_NAME_LENGTH = 40
 # "auto" means the defaults, and the others would shadow recla_core and recla_builtin.
 _RESERVED = {"auto", "core", "builtin"}
+_RIVALS = {"splitter": "ep", "search": "vni", "evaluator": "cv", "learner": "tree"}
 _REQUIRES = {
     "splitter": ["numpy"],
     "search": ["attrs"],
@@ -62,19 +63,20 @@ def new_plugin(name: str, kind: str = "splitter", folder: FilePath | None = None
         "module": module,
         "distribution": distribution,
         "requires": ", ".join(f'"{each}"' for each in [*_REQUIRES[kind], f"recla>={__version__}"]),
-        "comparing": _template("comparing_evaluators" if kind == "evaluator" else "comparing"),
-        "rival": {"splitter": "ep", "search": "vni", "evaluator": "cv", "learner": "tree"}[kind],
+        "rival": _RIVALS[kind],
     }
-    fields["comparing"] = Template(fields["comparing"].rstrip()).substitute(fields)
+    comparing = "comparing_evaluators" if kind == "evaluator" else "comparing"
+    fields["comparing"] = _fill(comparing, fields).rstrip()
     for path, template in templates.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "x", encoding="utf-8") as file:
-            file.write(Template(_template(template)).substitute(fields))
+            file.write(_fill(template, fields))
     return list(templates)
 
 
-def _template(name: str) -> str:
-    return (files(__name__) / "templates" / f"{name}.txt").read_text(encoding="utf-8")
+def _fill(template: str, fields: dict[str, str]) -> str:
+    text = (files(__name__) / "templates" / f"{template}.txt").read_text(encoding="utf-8")
+    return Template(text).substitute(fields)
 
 
 def _check_name(name: str, kind: str) -> None:

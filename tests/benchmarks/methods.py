@@ -13,10 +13,11 @@ from recla_core import ReclaRegressor, compare
 
 SPLITTERS = ["ep", "ew", "km", "optimal", "supervised"]
 SEARCHES = ["vni", "ini", "optuna"]
-# Holm's correction for all 136 pairs leaves little power, so two questions get tests of their own.
+# Holm's correction for all 136 pairs leaves little power, so each question gets its own tests.
 QUESTIONS = {
     "The splitters": [f"{splitter} + vni" for splitter in SPLITTERS],
     "The searches": [f"ep + {search}" for search in SEARCHES],
+    "Moving the cuts": ["ep + optuna", "ep + optuna, one move"],
 }
 
 
@@ -33,9 +34,10 @@ if __name__ == "__main__":
     parser.add_argument("--csv", help="where to write each fold's error")
     parser.add_argument("--plot", help="where to draw the ranks")
     options = parser.parse_args()
-    data = tables(options.folder, options.tables)
+    whole = tables(options.folder, options.tables)
+    data = {name: sample(X, y, options.rows) for name, X, y in whole}
     comparison = compare(
-        {name: sample(X, y, options.rows) for name, X, y in data},
+        data,
         {
             "auto": ReclaRegressor(options.learner),
             "regression tree": DecisionTreeRegressor(min_samples_leaf=5),
@@ -47,8 +49,10 @@ if __name__ == "__main__":
         verbose=True,
     )
     print(f"# All methods\n\n{comparison}")
+    unmoved = ReclaRegressor(options.learner, "ep", "optuna").set_params(search__n_trials=1)
+    control = compare(data, {"ep + optuna, one move": unmoved}, n_jobs=options.jobs)
     for title, methods in QUESTIONS.items():
-        folds = comparison.folds.filter(pl.col("method").is_in(methods))
+        folds = pl.concat([comparison.folds, control.folds]).filter(pl.col("method").is_in(methods))
         print(f"# {title}\n\n{attrs.evolve(comparison, folds=folds)}")
     if options.csv:
         comparison.to_csv(options.csv)

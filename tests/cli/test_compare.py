@@ -49,6 +49,12 @@ def test_a_failure_is_reported_after_the_rest_are_written(run, monkeypatch):
     assert pl.read_csv("out.csv")["error"].count() == 4
 
 
+def test_a_note_names_its_file(run):
+    with open("b.csv", "a") as file:
+        file.write("1,p,\n")
+    assert "Note: b.csv: Left out 1 row" in run("--learner lda").stderr
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [
