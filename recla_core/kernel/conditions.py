@@ -53,6 +53,9 @@ def _categories(
         passing &= (low < feature.compute(codes)) & (feature.compute(codes) <= high)
     # Name the side that an unknown category is not on, so that the rule holds for it too.
     negated = passing[-1]
+    if brief and not has_gaps and passing[:-2].sum() == 1:
+        negated = False  # On a page for people, "is yes" beats "is not no".
+        passing[-2] = False
     listed = passing[:-1] != negated
     listed[-1] &= has_gaps or not listed[:-1].any()
     names = [name for name, on in zip([*column.categories, "missing"], listed, strict=True) if on]

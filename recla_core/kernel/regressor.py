@@ -203,6 +203,7 @@ class ReclaRegressor(DistributionRegressor):
             self.schema_,
             self.encoder_,
             self.target_classes_,
+            self._calibrated,
             self.best_trial_.point,
             self.target_name_,
             max_rules,
@@ -246,7 +247,10 @@ class ReclaRegressor(DistributionRegressor):
         return POINT_RULES[self.best_trial_.point](self._probabilities(rows), self.target_classes_)
 
     def _distribution(self, rows: Rows) -> Distribution:
-        blurred = self._probabilities(rows) @ self.blur_
+        return self._calibrated(self._probabilities(rows))
+
+    def _calibrated(self, probabilities: Floats) -> Distribution:
+        blurred = probabilities @ self.blur_
         return Distribution.of_classes(blurred, self.target_classes_, self.calibration_)
 
 

@@ -1,7 +1,7 @@
 """A tree as rules that a person can read."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -9,8 +9,10 @@ import attrs
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from recla_core.kernel.arrays import Floats
 from recla_core.kernel.columns import Column
 from recla_core.kernel.conditions import conditions
+from recla_core.kernel.distribution import Distribution
 from recla_core.kernel.encoding import Encoder, Feature
 from recla_core.kernel.points import POINT_RULES
 from recla_core.kernel.schema import Schema
@@ -28,7 +30,7 @@ class Rule:
     ----------
     conditions : tuple of str
     low, high : float
-        The span of the intervals that hold the middle 80% of the rule's class probabilities.
+        The middle 80% of the rule's distribution, stretched to hold `prediction`.
     prediction : float
     n_rows : int
         The training rows that the rule covers.
@@ -65,6 +67,7 @@ def describe(
     schema: Schema,
     encoder: Encoder,
     classes: Classes,
+    calibrated: Callable[[Floats], Distribution],
     point: str,
     target: str,
     max_rules: int | None,
@@ -84,11 +87,16 @@ def describe(
     if not isinstance(nodes, TreeNodes):
         return nodes
     predictions = POINT_RULES[point](nodes.probabilities, classes)
+    # Calibration is learnt on the leaves. Higher nodes have rows enough to speak for themselves.
+    ranges = np.where(
+        nodes.left[:, None] == -1,
+        calibrated(nodes.probabilities).quantile([0.1, 0.9]),
+        Distribution.of_classes(nodes.probabilities, classes).quantile([0.1, 0.9]),
+    )
     rules = []
     for node, bounds, shared in nodes.summarise(predictions, max_rules):
-        first, last = nodes.probabilities[node].cumsum().searchsorted([0.1, 0.9])
         prediction = float(predictions[node] if shared is None else shared)
-        low, high = classes.marginal.values[[classes.bounds[first], classes.bounds[last + 1] - 1]]
+        low, high = ranges[node]
         rules.append(
             Rule(
                 tuple(conditions(bounds, schema, features, brief=max_rules is not None)),
@@ -130,10 +138,7 @@ def _page(rules: Sequence[Rule], target: str, classes: Classes) -> str:
     def show(value: float) -> str:
         return f"{float(f'{value:.{digits}g}'):.16g}"
 
-    heading = (
-        f"{len(rules)} rules for {target}. Each range spans the intervals that hold the middle 80% "
-        "of the rule's probability."
-    )
+    heading = f"{len(rules)} rules for {target}. Each range holds about 80% of such rows."
     if not all(rule.exact for rule in rules):
         heading += " 'About' sums up finer rules; rules(max_rules=None) lists them all."
     blocks = [textwrap.fill(heading, LINE_WIDTH)]

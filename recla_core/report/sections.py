@@ -112,7 +112,7 @@ def _rules(summary: Summary) -> Section:
         ]
         for rule in rules
     ]
-    text = "A range spans the intervals that hold the middle 80% of the rule's probability."
+    text = "Each range holds about 80% of such rows."
     if not all(rule["exact"] for rule in rules):
         text += " A rule marked 'about' sums up finer ones."
     return Section("Rules", text, ["Rule", "Predict", "Range", "Rows"], rows)

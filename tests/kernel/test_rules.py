@@ -19,10 +19,7 @@ def test_rules_use_the_tables_own_names_categories_and_units():
     price = pd.Series([100, 100, 400, 300] * 10, name="price")
     rules = ReclaRegressor().fit(frame, price).rules()
     assert "if floor area <= 70\n   then price in [100, 100], predict 100 (20 rows)" in rules
-    assert {rule.conditions[-1] for rule in rules.rows[1:]} in (
-        {"town is Faro", "town is not Faro"},
-        {"town is Porto", "town is not Porto"},
-    )
+    assert {rule.conditions[-1] for rule in rules.rows[1:]} == {"town is Faro", "town is Porto"}
 
 
 def test_the_full_rules_give_exactly_the_predictions(table):
@@ -78,3 +75,22 @@ def test_other_learners_say_that_they_have_none(table):
 
 def test_a_constant_has_one_rule(table):
     assert ReclaRegressor().fit(table[0], np.full(200, 7)).rules() == "y is always 7."
+
+
+@pytest.mark.parametrize("max_rules", [4, None])
+def test_a_rules_range_holds_about_80_percent_of_new_rows_on_a_long_tail(max_rules):
+    draw = np.random.default_rng(0)
+    X = pd.DataFrame({"x": draw.uniform(0, 3, 6000).round(3)})
+    y = draw.lognormal(X["x"], 1)
+    rules = ReclaRegressor(splitter="ep", n_intervals=4).fit(X[:1000], y[:1000]).rules(max_rules)
+    new = X.assign(y=y)[1000:]
+    inside = sum(
+        new.query(" and ".join(rule.conditions))["y"].between(rule.low, rule.high).sum()
+        for rule in rules.rows
+    )
+    assert 0.75 < inside / len(new) < 0.87
+
+
+def test_the_page_names_the_one_category_that_is_left():
+    found = conditions({"smoker": ["yes", "no"] * 20}, [5, 1] * 20)
+    assert found == {("smoker is yes",): (5, 20), ("smoker is no",): (1, 20)}
