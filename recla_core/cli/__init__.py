@@ -1,7 +1,6 @@
 """The ``recla`` command. Each subcommand is a module, with its slow imports inside it."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -22,7 +21,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = f"{__name__}.{cmd_name.replace('-', '_')}"
-        return import_module(module).command if cmd_name in COMMANDS and find_spec(module) else None
+        return import_module(module).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
