@@ -3,7 +3,9 @@
 from typing import Any
 
 import attrs
+import numpy as np
 from sklearn.base import is_classifier
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 from recla_core.ensemble.centres import AdaptiveRidge, BoostedTrees, GaussianProcess
 from recla_core.kernel.components import configure, label
@@ -22,19 +24,41 @@ class Recipe:
 
 def _default(n_rows: int) -> Recipe:
     growth = 1 + n_rows // 10_000  # Larger leaves bound the size of the trees.
-    members = {"ordinal_forest": _forest(24, growth), "mlp": get("learner", "mlp")}
-    centres = _centres(GaussianProcess(), BoostedTrees())
-    return Recipe(members, centres, _forest(16, 7 * growth))
+    members = {"ordinal_forest": _forest(20, 10, growth), "mlp": get("learner", "mlp")}
+    centres = _centres(GaussianProcess(), BoostedTrees(), _histogram_boosting(80, 0.2, n_rows))
+    return Recipe(members, centres, _forest(16, 6, 7 * growth))
 
 
 def _fast(n_rows: int) -> Recipe:
     growth = 1 + n_rows // 10_000
-    centres = _centres(GaussianProcess(30, 128, 1500), BoostedTrees(60, 0.3))
-    return Recipe({"ordinal_forest": _forest(10, growth)}, centres, _forest(6, 12 * growth))
+    centres = _centres(
+        GaussianProcess(n_steps=30, batch_size=128, max_rows=1500),
+        BoostedTrees(n_estimators=40, learning_rate=0.35),
+        _histogram_boosting(30, 0.35, n_rows),
+    )
+    return Recipe({"ordinal_forest": _forest(8, 10, growth)}, centres, _forest(6, 6, 12 * growth))
 
 
-def _centres(process: GaussianProcess, trees: BoostedTrees) -> dict[str, Any]:
-    return {"ridge": AdaptiveRidge(), "gaussian_process": process, "boosted_trees": trees}
+def _centres(process: GaussianProcess, trees: BoostedTrees, boosting: Any) -> dict[str, Any]:
+    return {
+        "ridge": AdaptiveRidge(),
+        "gaussian_process": process,
+        "boosted_trees": trees,
+        "histogram_boosting": boosting,
+    }
+
+
+def _histogram_boosting(n_trees: int, rate: float, n_rows: int) -> Any:
+    """Return the centre that finds sharp steps, which random cuts and kernels blur."""
+    return HistGradientBoostingRegressor(
+        max_iter=n_trees,
+        learning_rate=rate,
+        max_leaf_nodes=int(np.clip(n_rows**0.5 / 4, 4, 64)),
+        max_bins=int(np.clip(n_rows // 16, 32, 255)),
+        min_samples_leaf=5,
+        l2_regularization=3.0,
+        early_stopping=False,
+    )
 
 
 def gains_from_refit(centre: Any) -> bool:
@@ -42,9 +66,9 @@ def gains_from_refit(centre: Any) -> bool:
     return isinstance(centre, AdaptiveRidge | GaussianProcess)
 
 
-def _forest(n_trees: int, leaf_size: int) -> Any:
+def _forest(n_trees: int, n_cuts: int, leaf_size: int) -> Any:
     forest = get("learner", "ordinal_forest")
-    return configure(forest, n_estimators=n_trees, n_cuts=6, min_samples_leaf=leaf_size)
+    return configure(forest, n_estimators=n_trees, n_cuts=n_cuts, min_samples_leaf=leaf_size)
 
 
 EFFORTS = {"default": _default, "fast": _fast}

@@ -21,10 +21,12 @@ class Stack:
     """From rows to quantiles on the warped scale.
 
     The `voters` are the members and then the centres; a fit from a fold reads that fold's
-    inputs. The `shares` weight the members and, last, the `residual`.
+    inputs, and their means are clipped to `reach`.
+    The `shares` weight the members and, last, the `residual`.
     """
 
     warp: Warp
+    reach: Floats
     fold_inputs: tuple[Inputs, ...]
     voters: tuple[Voter, ...]
     centring: Centring
@@ -36,7 +38,7 @@ class Stack:
         """Return the blend's quantiles at `LEVELS`."""
         X, by_fold = self.inputs(rows), [inputs(rows) for inputs in self.fold_inputs]
         answers = [voter.answer([X] if voter.refit else by_fold) for voter in self.voters]
-        centre, scale, features = self.centring(_means(self.voters, answers), X)
+        centre, scale, features = self.centring(_means(self.voters, answers, self.reach), X)
         strays = self.residual.answer([features] * len(self.residual.fits))
         quantiles = _quantiles(self.voters, answers, self.residual, strays, centre, scale)
         return np.tensordot(self.shares, quantiles, 1)
@@ -65,6 +67,7 @@ def fit_stack(
     warp = choose_warp(X, data.y)
     z = warp.for_learning(data.y)
     weights = None if data.weights is None else data.weights / data.weights.mean()
+    reach = np.array([z.min() - np.ptp(z), z.max() + np.ptp(z)])
 
     fold_inputs, folds = [], []
     for train, test in splits:
@@ -89,7 +92,7 @@ def fit_stack(
     rows = np.concatenate([test for _, test in splits])
     z, weights = z[rows], take(weights, rows)
     counts = np.ones(len(rows)) if weights is None else weights
-    means = _means(voters, answers)
+    means = _means(voters, answers, reach)
     centring = Centring.fit(means, z, counts)
     centre, scale, features = centring(means, X[rows])
 
@@ -102,12 +105,15 @@ def fit_stack(
 
     quantiles = _quantiles(voters, answers, residual, strays, centre, scale)
     shares = blend_weights(quantiles, z, counts)
-    stack = Stack(warp, tuple(fold_inputs), tuple(voters), centring, inputs, residual, shares)
+    stack = Stack(
+        warp, reach, tuple(fold_inputs), tuple(voters), centring, inputs, residual, shares
+    )
     return stack, HeldOut(rows, counts, means, quantiles)
 
 
-def _means(voters: Sequence[Voter], answers: list[Floats]) -> Floats:
-    return np.column_stack([v.mean(answer) for v, answer in zip(voters, answers, strict=True)])
+def _means(voters: Sequence[Voter], answers: list[Floats], reach: Floats) -> Floats:
+    means = [voter.mean(answer) for voter, answer in zip(voters, answers, strict=True)]
+    return np.column_stack(means).clip(*reach)
 
 
 def _quantiles(

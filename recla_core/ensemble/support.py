@@ -8,15 +8,15 @@ from recla_core.kernel.arrays import Floats
 from recla_core.kernel.distribution import Calibration, Distribution
 from recla_core.kernel.target import Marginal
 
-GRID_SIZE = 8192
+GRID_SIZE = 16384
 
 
 def possible_values(y: Floats, warp: Warp) -> Marginal:
-    """Return the training values, with a fine grid around them if new values keep turning up."""
+    """Return the training values or, if new ones keep turning up, a fine grid and the repeats."""
     values, counts = np.unique(y, return_counts=True)
     # The share of rows with a value of their own is the chance of a new one (Good and Turing).
     if np.count_nonzero(counts == 1) > 0.02 * len(y):
-        values = np.union1d(values, _grid(y, warp, counts))
+        values = np.union1d(values[counts > 1], _grid(y, warp, counts))
     z = warp(values)
     return Marginal(values, np.r_[z[0] - 1e-9, (z[:-1] + z[1:]) / 2, z[-1] + 1e-9])
 
@@ -36,6 +36,8 @@ def distribution_of(
     quantiles: Floats, support: Marginal, calibration: Calibration | None = None
 ) -> Distribution:
     """Join quantiles at `LEVELS` into distributions, whose tails run on a little past them."""
+    # At least a step of the grid wide, or calibration couldn't reach a target between two steps.
+    quantiles = quantiles + (LEVELS - 0.5) * 2 * np.ptp(support.edges) / GRID_SIZE
     ends = quantiles[:, [0, -1]]
     ends = ends + (ends - quantiles[:, [2, -3]])
     positions = np.hstack([ends[:, :1], quantiles, ends[:, 1:]]).clip(*support.edges[[0, -1]])
@@ -47,15 +49,15 @@ def match_ties(support: Marginal, quantiles: Floats, y: Floats, weights: Floats)
 
     Averaging quantiles smears such a value. `quantiles` are the held-out predictions of `y`.
     """
-    positions = support.values.searchsorted(y)
+    positions = support.values[:-1].searchsorted(y)
     shares = np.bincount(positions, weights / weights.sum(), len(support.values))
     if shares.max() < 0.05 or np.bincount(positions).max() < 10:
         return support
     masses = np.diff(np.r_[0, (LEVELS[:-1] + LEVELS[1:]) / 2, 1])
     pooled = Marginal.of(quantiles.ravel(), np.outer(weights, masses).ravel())[0]
     below, (first, last) = shares.cumsum()[:-1].clip(0, 1), support.edges[[0, -1]]
-    # Move an edge only as far as chance can't explain.
-    slack = np.sqrt(below * (1 - below) / len(y)) / 2 + LEVELS[0]
+    # Leave some slack, as the shares are a sample's.
+    slack = np.maximum(np.sqrt(below * (1 - below) / len(y)) / 3, LEVELS[0])
     low, high = (
         np.r_[first, pooled.values, last][pooled.edges.searchsorted(below + step)]
         for step in (-slack, slack)

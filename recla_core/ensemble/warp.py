@@ -32,27 +32,34 @@ class Warp:
 
 def choose_warp(X: Floats, y: Floats) -> Warp:
     """Pick the warp under which a linear model is likeliest, as Box and Cox do."""
-    y = fence_in(y)
-    least, low, middle, high, most = np.quantile(y, [0, 0.1, 0.5, 0.9, 1], method="nearest")
-    spread = float(high - low or most - least or 1)
-    warps = [Warp(float(middle), 10 * spread), Warp(float(middle), spread)]
-    if least == most or len(y) < 20:
-        return warps[0]
-    for gap in spread * np.array([0.03, 0.1, 0.3, 1]):
-        warps += [Warp(float(origin), float(gap / 4)) for origin in (least - gap, most + gap)]
-    rows = np.random.default_rng(0).permutation(len(y))[:MAX_ROWS]
+    ordinary = np.flatnonzero(fence_in(y) == y)
+    least, low, middle, high, most = np.quantile(y[ordinary], [0, 0.1, 0.5, 0.9, 1]).tolist()
+    spread = high - low or most - least or 1.0
+    warps = [Warp(middle, 10 * spread), Warp(middle, spread)]
+    for gap in (0.03 * spread, 0.1 * spread, 0.3 * spread, spread):
+        warps += [Warp(least - gap, gap / 4), Warp(most + gap, gap / 4)]
+    rows = np.random.default_rng(0).permutation(ordinary)[:MAX_ROWS]
     X, y = X[rows], y[rows]
+    if len(y) < 20 or not np.ptp(y):
+        return warps[0]
+    warped = np.column_stack([warp(y) for warp in warps])
     ridge = RidgeCV(np.logspace(-4, 4, 9), alpha_per_target=True)
-    ridge.fit(Standardiser.of(X)(X), np.column_stack([warp(y) for warp in warps]))
+    errors = -ridge.fit(Standardiser.of(X)(X), warped).best_score_ + 1e-6 * warped.var(axis=0)
     stretches = [np.log(np.hypot(warp.unit, y - warp.origin)).mean() for warp in warps]
-    costs = np.log(1e-6 * np.var([warp(y) for warp in warps], axis=1) - ridge.best_score_ + 1e-300)
-    costs = costs / 2 + stretches
+    costs = np.log(errors) / 2 + stretches
     costs[0] -= 0.02  # Leave the target as it is unless the gain is clear.
     return warps[costs.argmin()]
 
 
 def fence_in(values: Floats) -> Floats:
-    """Clip values that lie further outside the middle 98% than that is wide."""
-    n_outside = max(1, len(values) // 100)
-    low, high = np.sort(values)[[n_outside, -1 - n_outside]]
-    return values.clip(2 * low - high, 2 * high - low) if high > low else values
+    """Give each outlier the nearest ordinary value.
+
+    An outlier is one of the very few at either end, and further from the rest than they span.
+    """
+    ordered = np.sort(values)
+    n_outside = max(1 if len(values) < 50 else 2, len(values) // 400)
+    low, high = ordered[[n_outside, -1 - n_outside]]
+    if len(values) < 10 or low == high:
+        return values
+    ordinary = ordered[(ordered >= low - (high - low)) & (ordered <= high + (high - low))]
+    return values.clip(ordinary[0], ordinary[-1])

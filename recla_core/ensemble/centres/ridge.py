@@ -19,6 +19,8 @@ class AdaptiveRidge(Centre):
         1 is plain ridge regression; more come closer to the lasso.
     """
 
+    _unskews = False
+
     def __init__(self, n_rounds: int = 3) -> None:
         self.n_rounds = n_rounds
 

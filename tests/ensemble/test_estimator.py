@@ -1,0 +1,184 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from joblib import parallel_config
+from scipy import sparse, stats
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from recla_core import ComponentError, ReclaEnsemble, get
+from recla_core.ensemble.centres import AdaptiveRidge, BoostedTrees, GaussianProcess
+
+LEVELS = np.linspace(0, 1, 21)
+
+
+def fast(**options):
+    return ReclaEnsemble("fast", **options)
+
+
+def small(**options):
+    """Every kind of part, each as small as can be."""
+    members = [get("learner", "ordinal_forest").set_params(n_estimators=2)]
+    centres = [AdaptiveRidge(), GaussianProcess(2), BoostedTrees(2)]
+    return fast(**{"members": members, "centres": centres, "evaluator": 3} | options)
+
+
+def test_scikit_learns_checks():
+    expected = {
+        f"check_sample_weight_equivalence_on_{x}_data": "Repeated rows fall into different folds."
+        for x in ("dense", "sparse")
+    }
+    results = check_estimator(small(evaluator=2), expected_failed_checks=expected, on_skip=None)
+    assert len(results) > 50
+
+
+@pytest.mark.parametrize("effort", ["default", "fast"])
+def test_quantiles_come_close_to_the_true_ones(effort):
+    generator = np.random.default_rng(0)
+    X = generator.uniform(-2, 2, size=(1600, 4))
+    centre, spread = 2 * np.sin(2 * X[:, 0]) + X[:, 1], 0.2 + 0.6 * (X[:, 2] > 0)
+    y = generator.normal(centre, spread)
+    model = ReclaEnsemble(effort).fit(X[:600], y[:600])
+    true = stats.norm.ppf([[0.1], [0.5], [0.9]], centre[600:], spread[600:]).T
+    assert np.abs(model.predict(X[600:], [0.1, 0.5, 0.9]) - true).mean() < 0.22
+    low, high = model.predict_interval(X[600:]).T
+    assert 0.88 < np.mean((low <= y[600:]) & (y[600:] <= high)) < 0.95
+
+
+def test_sharp_steps_among_many_columns_are_found():
+    X = np.random.default_rng(0).normal(size=(1000, 30))
+    y = (X[:, :4] > 0.3) @ [1, 2, 3, 4] + X[:, 4] / 10
+    assert np.abs(fast().fit(X[:600], y[:600]).predict(X[600:]) - y[600:]).mean() < 0.25
+
+
+def test_the_predict_calls_agree_for_one_row_a_batch_and_a_pickle(table):
+    X, y = table
+    model = ReclaEnsemble().fit(X[:100], y[:100])
+    quantiles, predicted = model.predict(X, LEVELS), model.predict_distribution(X)
+    assert (np.diff(quantiles) >= 0).all()
+    assert (predicted.quantile(LEVELS) == quantiles).all()
+    assert (model.predict(X) == quantiles[:, 10]).all()
+    assert np.median(predicted.cdf(quantiles[:, 6])) == pytest.approx(0.3, abs=0.005)
+    np.testing.assert_allclose(predicted.mean(), predicted.sample(2000, 0).mean(axis=1), atol=0.1)
+    assert (model.predict(X[7:8], LEVELS) == quantiles[7]).all()
+    assert (pickle.loads(pickle.dumps(model)).predict(X, LEVELS) == quantiles).all()
+
+
+def test_scores_and_weights_tell_good_parts_from_useless_ones(table):
+    members = ["lda", DummyClassifier(), make_pipeline(StandardScaler(), LogisticRegression())]
+    model = fast(members=members, centres=[Ridge(), DummyRegressor(), Ridge(9)]).fit(*table)
+    blend, centre = (pd.DataFrame(x).set_index("name") for x in (model.members_, model.centres_))
+    assert list(blend.index) == ["lda", "DummyClassifier", "Pipeline", "residual"]
+    assert list(centre.index[3:]) == ["Ridge", "DummyRegressor", "Ridge #3"]
+    assert blend.weight.sum() == pytest.approx(1)
+    assert blend.weight["DummyClassifier"] < 0.05
+    # A normal's own CRPS is its deviation over the root of pi; 19 levels add 5%.
+    assert blend.crps["DummyClassifier"] == pytest.approx(table[1].std() * 0.592, rel=0.05)
+    noise = table[1] - 10 - table[0] @ [3, 1, 0, 0]
+    assert centre.mae["Ridge"] == pytest.approx(np.abs(noise).mean(), rel=0.05)
+    assert model.crps_ <= blend.crps.min() * 1.001
+
+
+@pytest.mark.parametrize("options", [{"members": []}, {"centres": []}])
+def test_members_or_centres_alone_will_do(table, options):
+    X, y = table
+    assert fast(**options).fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.85
+
+
+def test_a_wild_row_does_not_upset_a_linear_centre(table):
+    X, y = table
+    X[0, 0] = 1e12
+    assert small(centres=[Ridge(solver="svd")]).fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.6
+
+
+class Broken(DummyRegressor):
+    def predict(self, X):
+        return np.full(len(X), np.nan)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"effort": "slow"}, ValueError, "No effort is named 'slow'"),
+        ({"members": ["forrest"]}, LookupError, "No learner is named 'forrest'"),
+        ({"members": [Ridge()]}, TypeError, "must be a classifier"),
+        ({"centres": [LogisticRegression()]}, TypeError, "must be a scikit-learn regressor"),
+        ({"centres": ["ridge"]}, TypeError, "must be a scikit-learn regressor"),
+        ({"members": [], "centres": []}, ValueError, "both empty"),
+        ({"members": [], "centres": [Broken()]}, ComponentError, "Centre 'Broken' failed.*NaN"),
+    ],
+)
+def test_a_bad_choice_is_named(table, options, error, message):
+    with pytest.raises(error, match=message):
+        ReclaEnsemble(**options).fit(*table)
+
+
+def test_weight_zero_is_leaving_the_row_out(table):
+    X, y = table
+    weights = np.arange(200) % 3
+    kept = weights > 0
+    expected = small().fit(X[kept], y[kept], weights[kept]).predict(X, LEVELS)
+    assert (small().fit(X, np.where(kept, y, 1e6), weights).predict(X, LEVELS) == expected).all()
+
+
+def test_heavy_rows_set_the_median(table):
+    X, y = table
+    heavy = np.arange(200) % 3 == 0
+    model = fast().fit(X, y + 6 * heavy, sample_weight=np.where(heavy, 50, 1))
+    assert np.median(model.predict(X + 0.1) - y) == pytest.approx(6.4, abs=0.7)
+
+
+def test_intervals_hold_for_new_groups():
+    generator = np.random.default_rng(0)
+    groups = np.arange(400).repeat(6)
+    X = generator.normal(size=(400, 3))[groups] + generator.normal(scale=0.01, size=(2400, 3))
+    y = X[:, 0] + generator.normal(size=400)[groups] + generator.normal(scale=0.1, size=2400)
+    low, high = fast().fit(X[:480], y[:480], groups=groups[:480]).predict_interval(X[480:]).T
+    assert np.mean((low <= y[480:]) & (y[480:] <= high)) > 0.82
+
+
+@pytest.mark.parametrize("evaluator", ["holdout", "time_series", "repeated_cv"])
+def test_every_row_is_learnt_from_whatever_the_evaluator(table, evaluator):
+    X, y = table
+    model = small(evaluator=evaluator, members=[], centres=[KNeighborsRegressor(1)]).fit(X, y)
+    assert model.score(X, y) > 0.9
+    [neighbours] = model.stack_.voters
+    sizes = {fit.n_samples_fit_ for fit, _ in neighbours.fits}
+    assert sizes == ({160} if evaluator == "repeated_cv" else {200})
+
+
+def test_the_result_is_the_same_for_any_number_of_jobs(table, capsys):
+    with parallel_config("threading"):
+        side_by_side = small(n_jobs=2, verbose=True).fit(*table)
+    assert (side_by_side.predict(table[0]) == small().fit(*table).predict(table[0])).all()
+    assert "Models" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_raw_table_needs_no_preparation(table, library):
+    X, y = table
+    columns = {
+        "x": [None if i % 20 == 0 else each for i, each in enumerate(X[:, 0])],
+        "sign": np.where(X[:, 1] > 0, "up", "down").tolist(),
+        "id": [f"row {i}" for i in range(200)],
+    }
+    model = fast().fit(library.DataFrame(columns)[:150], y[:150])
+    columns["sign"][-1] = "never seen"
+    new = library.DataFrame({"extra": y} | dict(reversed(columns.items())))[150:]
+    assert model.score(new, y[150:]) > 0.8
+    with pytest.raises(ValueError, match="'sign'"):
+        model.predict(new[["x", "id"]])
+
+
+def test_a_sparse_table_too_wide_to_expand_keeps_its_useful_columns(monkeypatch):
+    monkeypatch.setattr("recla_core.ensemble.inputs.MAX_COLUMNS", 20)
+    X = sparse.random_array((200, 2000), density=0.3, rng=0, format="csr")
+    y = X[:, [1500]].toarray().ravel()
+    assert small().fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.95

@@ -1,0 +1,100 @@
+"""Targets on which blending and adding residuals go wrong."""
+
+import numpy as np
+import pytest
+
+from recla_core import ReclaEnsemble
+
+LEVELS = np.linspace(0, 1, 21)
+
+
+def fit(X, y, effort="fast", **options):
+    return ReclaEnsemble(effort, **options).fit(X, y)
+
+
+@pytest.mark.parametrize("effort", ["default", "fast"])
+def test_a_constant_is_the_point_and_every_quantile(table, effort):
+    model = fit(table[0], np.full(200, 4.2), effort)
+    assert set(model.predict(table[0], LEVELS).ravel()) == {4.2}
+    assert set(model.predict_distribution(table[0]).mean()) == {4.2}
+
+
+def test_two_values_give_no_value_between():
+    model = fit(np.arange(8)[:, None] % 2, [3] * 4 + [8] * 4)
+    assert set(model.predict([[0], [1], [0.5]], LEVELS).ravel()) == {3, 8}
+
+
+@pytest.mark.parametrize("outlier", [1e9, -1e9])
+def test_an_outlier_leaves_ordinary_rows_alone(table, outlier):
+    X, y = table
+    predicted = fit(X[:150], np.r_[outlier, y[1:150]]).predict_distribution(X[150:])
+    assert np.abs(predicted.quantile(0.5) - y[150:]).mean() < 0.9
+    assert np.abs(predicted.mean() - y[150:]).mean() < 0.9
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-10, 0), (1, 1e15), (1, -7)])
+def test_tiny_far_and_negative_targets_are_predicted_exactly(scale, shift):
+    y = np.arange(60) % 6 + 1.0
+    assert (fit(y[:, None], y * scale + shift).predict(y[:, None]) == y * scale + shift).all()
+
+
+def test_the_targets_units_do_not_matter(table):
+    X, y = table
+    other = (fit(X, y * 1e-9 + 1e-6).predict(X + 0.1) - 1e-6) / 1e-9
+    np.testing.assert_allclose(other, fit(X, y).predict(X + 0.1), atol=0.01)
+
+
+@pytest.mark.parametrize("signs", [[1], [-1, 1, 1]])
+def test_exact_zeros_keep_their_share(signs):
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(3000, 2))
+    y = np.exp(X[:, 0] + generator.normal(size=3000)) * (generator.random(3000) > 0.23)
+    predicted = fit(X[:1000], (y * generator.choice(signs, 3000))[:1000]).predict_distribution(
+        X[1000:]
+    )
+    below, upto = predicted.cdf([[-1e-300, 0]]).mean(axis=0)
+    assert upto - below == pytest.approx(0.23, abs=0.035)
+    if signs == [1]:
+        assert below == 0
+        assert np.mean(predicted.quantile(0.03) == 0) > 0.9
+
+
+@pytest.mark.parametrize("level", [1, 5])
+def test_quantiles_of_counts_are_counts(table, level):
+    y = np.random.default_rng(0).poisson(np.exp(level + table[0][:, 0] / 2))
+    quantiles = fit(table[0], y).predict(table[0], LEVELS)
+    assert (quantiles == quantiles.round().clip(min=0)).all()
+
+
+def test_a_trend_runs_on_past_the_values_seen(table):
+    X, y = table
+    seen = np.abs(X[:, 0]) < 1.5
+    assert fit(X[seen], y[seen]).predict([[2.5, 2, 0, 0]]) > y[seen].max() + 1
+
+
+def test_intervals_hold_for_a_target_with_no_noise():
+    X = np.random.default_rng(0).uniform(size=(1300, 4))
+    y = X @ [1, 2, 3, 4]
+    low, high = fit(X[:300], y[:300]).predict_interval(X[300:]).T
+    assert np.mean((low <= y[300:]) & (y[300:] <= high)) > 0.87
+    assert np.mean(high - low) < 0.01
+
+
+def test_a_rare_value_is_predicted_where_it_occurs():
+    x = np.arange(400) % 100 == 0
+    assert fit(x[:, None], 5.0 * x).predict([[0], [1]]).tolist() == [0, 5]
+
+
+def test_a_bad_target_names_the_cause_and_the_row():
+    with pytest.raises(ValueError, match=r"NaN.* in row 2"):
+        fit(np.eye(4), [1, 2, np.nan, 4])
+
+
+@pytest.mark.parametrize("evaluator", ["cv", "holdout", "time_series"])
+@pytest.mark.parametrize("n_rows", [2, 5])
+def test_a_few_rows_fit_but_give_no_interval(n_rows, evaluator):
+    X = np.arange(n_rows)[:, None]
+    model = fit(X, X[:, 0] + 1, "default" if evaluator == "cv" else "fast", evaluator=evaluator)
+    assert (np.abs(model.predict(X) - 3) <= 3).all()
+    with pytest.raises(ValueError, match="Too few rows to calibrate a 90% interval"):
+        model.predict_interval(X)
