@@ -80,7 +80,8 @@ def make_recipe(effort: Any, members: Any, centres: Any, n_rows: int) -> Recipe:
         raise ValueError(f"No effort is named {effort!r}. Use 'default' or 'fast'.")
     recipe = EFFORTS[effort](n_rows)
     if members is not None:
-        named = [(label("learner", each), resolve_learner(each, None)) for each in _listed(members)]
+        no_seed: Any = None  # Each fold gives its own.
+        named = [(label("learner", m), resolve_learner(m, no_seed)) for m in _listed(members)]
         recipe = attrs.evolve(recipe, members=_by_name(named))
     if centres is not None:
         named = [(type(each).__name__, _check_centre(each)) for each in _listed(centres)]

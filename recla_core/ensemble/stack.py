@@ -21,8 +21,8 @@ class Stack:
     """From rows to quantiles on the warped scale.
 
     The `voters` are the members and then the centres; a fit from a fold reads that fold's
-    inputs, and their means are clipped to `reach`.
-    The `shares` weight the members and, last, the `residual`.
+    inputs, and their means are clipped to `reach`. The `shares` weight the members and, last,
+    the `residual`.
     """
 
     warp: Warp
@@ -76,16 +76,11 @@ def fit_stack(
         folds.append(Fold(X_train, train, encode(take(data.rows, test))))
     folds.append(Fold(X, np.arange(len(data))))
     refit = not trains_on_every_row(splits, len(data))
-    unfitted = [
-        *(
-            (Voter(name, classes_for(m, z, weights), refit), m)
-            for name, m in recipe.members.items()
-        ),
-        *(
-            (Voter(name, None, refit or gains_from_refit(c)), c)
-            for name, c in recipe.centres.items()
-        ),
-    ]
+    unfitted = []
+    for name, member in recipe.members.items():
+        unfitted.append((Voter(name, classes_for(member, z, weights), refit), member))
+    for name, regressor in recipe.centres.items():
+        unfitted.append((Voter(name, None, refit or gains_from_refit(regressor)), regressor))
     voters, answers = Plan(unfitted, folds, z, weights, seed).run(n_jobs, step)
     del folds
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from recla_core.ensemble.voters import LEVELS
 from recla_core.ensemble.warp import Warp, fence_in
-from recla_core.kernel.arrays import Floats
+from recla_core.kernel.arrays import Floats, Integers
 from recla_core.kernel.distribution import Calibration, Distribution
 from recla_core.kernel.target import Marginal
 
@@ -21,14 +21,15 @@ def possible_values(y: Floats, warp: Warp) -> Marginal:
     return Marginal(values, np.r_[z[0] - 1e-9, (z[:-1] + z[1:]) / 2, z[-1] + 1e-9])
 
 
-def _grid(y: Floats, warp: Warp, counts: Floats) -> Floats:
+def _grid(y: Floats, warp: Warp, counts: Integers) -> Floats:
     """Reach past the values seen, but not past zero, nor past a floor or cap that rows sit on."""
     least, most = y.min(), y.max()
     inner = warp.inverse(fence_in(warp(y)))
     margin, piled = np.ptp(inner) / 2, counts >= max(3, len(y) / 200)
     low = max(inner.min() - margin, least if piled[0] else 0 if least >= 0 else -np.inf)
     high = min(inner.max() + margin, most if piled[-1] else 0 if most <= 0 else np.inf)
-    grid = warp.inverse(np.linspace(*warp(np.array([low, high])), GRID_SIZE)).clip(low, high)
+    start, stop = warp(np.array([low, high]))
+    grid = warp.inverse(np.linspace(start, stop, GRID_SIZE)).clip(low, high)
     return grid.round() + 0.0 if (y == y.round()).all() else grid
 
 

@@ -39,7 +39,7 @@ class BoostedTrees(Centre):
     def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
         random, (n_rows, n_columns) = check_random_state(self.random_state), X.shape
         weights = np.ones(n_rows) if weights is None else weights
-        by_row, by_column = (np.array(X, np.float32, order=order) for order in "CF")
+        by_row, by_column = np.ascontiguousarray(X, np.float32), np.asfortranarray(X, np.float32)
         grower = DecisionTreeRegressor(
             splitter="random",
             max_depth=self.max_depth,
