@@ -25,7 +25,9 @@ class Inputs:
     @classmethod
     def fit(cls, data: Dataset) -> tuple["Inputs", Floats]:
         """Learn from training rows, and return those rows' inputs too."""
-        encoder, encoded = fit_encoder(data.schema, data.rows, data.y, data.groups, dense=False)
+        encoder, encoded = fit_encoder(
+            data.schema, data.rows, data.y, data.weights, data.units, dense=False
+        )
         kept = None
         if encoded.shape[1] > MAX_COLUMNS:
             strengths = np.abs(r_regression(encoded, rankdata(data.y)))

@@ -18,6 +18,14 @@ FEW_CATEGORIES = 32
 UNKNOWN = -1.0
 SECONDS_PER_DAY = 86_400
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_MONTH = re.compile(r"[12]\d{3}-\d\d")
+_SPELT = {
+    "dates": re.compile(r"(\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?)( .*)?"),
+    "numbers": re.compile(r"[-+]?[$€£]? ?(0|[1-9]\d*)(,\d{3})*([.,]\d+)? ?[%$€£]?"),
+}
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _.-])?id|index|row([ _]?(id|no|number))?|unnamed: 0|)|.*[a-z]I[Dd]"
+)
 _PADDED_CODE = re.compile(r"0\d+")
 
 
@@ -40,6 +48,8 @@ class Column:
         """Return numbers, days since 1970 or category codes, with NaN for a gap."""
         if isinstance(series, nw.Series) and self.kind == declared_kind(series) != "category":
             return _read_typed(series)
+        if self.kind == "category" and not self.categories and isinstance(series, nw.Series):
+            return np.full(len(series), UNKNOWN)
         if self.kind == "category" and _is_polars_text(series):
             # Without a Python object for each row.
             texts = series.drop_nulls().unique().to_list()
@@ -74,29 +84,53 @@ def declared_kind(series: nw.Series[Any]) -> str:
 def learn_column(name: str, series: Any) -> Column:
     """Decide what a narwhals series or a numpy column holds."""
     in_frame = isinstance(series, nw.Series)
+    if in_frame and _is_identifier(name, series):
+        return Column(name, "category")
     if in_frame and declared_kind(series) != "category":
         return Column(name, declared_kind(series))
     counts = {cell: n for cell, n in _count(name, _cells(series)).items() if not _is_gap(cell)}
     if not (in_frame and series.dtype in (nw.Categorical, nw.Enum)):
-        if counts and all(_converts(_days, cell) for cell in counts):
+        if counts and _mostly([_converts(_days, cell) for cell in counts]):
             return Column(name, "date")
         if _holds_numbers(list(counts), in_frame):
             return Column(name, "number")
+        _refuse_spelt_values(name, list(counts))
     texts: Counter[str] = Counter()
     for cell, n in counts.items():
         texts[_text(cell)] += n
     return Column(name, "category", tuple(sorted(text for text, n in texts.items() if n > 1)))
 
 
+def _is_identifier(name: str, series: nw.Series[Any]) -> bool:
+    """Say whether a column just numbers the rows. In a sorted table it gives the target away."""
+    if not (_ID_NAME.fullmatch(name.strip()) and series.dtype.is_numeric() and len(series) >= 20):
+        return False
+    values = _read_typed(series)
+    return bool((values == values.round()).all()) and len(np.unique(values)) == len(values)
+
+
+def _mostly(fits: list[bool]) -> bool:
+    # A stray word among many numbers or dates is a mistake to report, not a sign of categories.
+    return sum(fits) >= (0.9 if len(fits) > FEW_CATEGORIES else 1) * len(fits)
+
+
 def _holds_numbers(cells: list[Any], in_frame: bool) -> bool:
     texts = [cell for cell in cells if isinstance(cell, str)]
     if any(map(_PADDED_CODE.fullmatch, texts)):
         return False
-    numbers = sum(_converts(_number, cell) for cell in cells)
-    if len(cells) > FEW_CATEGORIES:
-        # A stray word among many numbers is a mistake to report, not a sign of categories.
-        return numbers >= 0.9 * len(cells)
-    return numbers == len(cells) and not (in_frame and texts)
+    few_texts = in_frame and texts and len(cells) <= FEW_CATEGORIES
+    return not few_texts and _mostly([_converts(_number, cell) for cell in cells])
+
+
+def _refuse_spelt_values(name: str, cells: list[Any]) -> None:
+    """Refuse text such as 3/4/2024 or 9,120: as categories, its order would be lost."""
+    texts = [str(cell).strip() for cell in cells[:1000]]
+    for what, pattern in _SPELT.items():
+        if len(texts) > FEW_CATEGORIES and _mostly([bool(pattern.fullmatch(t)) for t in texts]):
+            raise ValueError(
+                f"Column {name!r} holds {what} written as text, such as {texts[0]!r}. Convert it, "
+                "or read the file with read_table. To keep it as it is, give it a categorical type."
+            )
 
 
 def _is_polars_text(series: Any) -> bool:
@@ -106,6 +140,8 @@ def _is_polars_text(series: Any) -> bool:
 
 def _read_typed(series: nw.Series[Any]) -> Floats:
     if series.dtype in (nw.Date, nw.Datetime):
+        if getattr(series.dtype, "time_zone", None):  # Weekdays and hours go by the local clock.
+            series = series.dt.replace_time_zone(None)
         return _read_typed(series.dt.timestamp("ms")) / (1000 * SECONDS_PER_DAY)
     if series.dtype == nw.Duration:
         return _read_typed(series.dt.total_milliseconds()) / 1000
@@ -155,10 +191,14 @@ def _number(cell: Any) -> float:
 
 
 def _days(cell: Any) -> float:
-    if isinstance(cell, str) and _ISO_DATE.match(cell):
+    if hasattr(cell, "start_time"):  # A pandas Period.
+        cell = cell.start_time
+    elif isinstance(cell, str) and _ISO_MONTH.fullmatch(cell):
+        cell = dt.date.fromisoformat(f"{cell}-01")
+    elif isinstance(cell, str) and _ISO_DATE.match(cell):
         cell = dt.datetime.fromisoformat(cell)
     moment = cell if isinstance(cell, dt.datetime) else dt.datetime.combine(cell, dt.time())
-    return moment.replace(tzinfo=moment.tzinfo or dt.UTC).timestamp() / SECONDS_PER_DAY
+    return moment.replace(tzinfo=dt.UTC).timestamp() / SECONDS_PER_DAY
 
 
 def _text(cell: Any) -> str:

@@ -32,9 +32,9 @@ def resolve(kind: str, choice: Any) -> Any:
 
 def resolve_all(kind: str, choice: Any) -> dict[str, Any]:
     """Resolve "auto", one choice or a list of them, keyed by a label for the record."""
-    if isinstance(choice, str) and choice == "auto" and kind in AUTO:
-        choice = AUTO[kind]
-    choices = choice if isinstance(choice, list | tuple) else [choice]
+    choices: list[Any] = []
+    for each in choice if isinstance(choice, list | tuple) else [choice]:
+        choices += AUTO.get(kind, [each]) if isinstance(each, str) and each == "auto" else [each]
     if not choices:
         raise ValueError(f"The list given as {kind} is empty. Name at least one.")
     components: dict[str, Any] = {}
@@ -65,7 +65,7 @@ def configure(component: Any, **options: Any) -> Any:
     """Return a copy of a component with some options changed."""
     if hasattr(component, "set_params"):
         return copy.deepcopy(component).set_params(**options)
-    known = accepted(type(component)) if not inspect.isroutine(component) else set()
+    known = _options(component)
     if unknown := options.keys() - known:
         raise ValueError(
             f"{component!r} has no option {min(unknown)!r}. "
@@ -79,9 +79,23 @@ def configure(component: Any, **options: Any) -> Any:
 
 
 def configure_named(kind: str, choice: Any, options: dict[str, Any]) -> Any:
-    """Apply `options` to what a parameter stands for, be that a name, an object or a list."""
-    changed = [configure(each, **options) for each in resolve_all(kind, choice).values()]
-    return changed if len(changed) > 1 else changed[0]
+    """Apply `options` to a name or an object, or to those in a list that have them."""
+    components = list(resolve_all(kind, choice).values())
+    if len(components) == 1:
+        return configure(components[0], **options)
+    unknown = options.keys() - set().union(*map(_options, components))
+    return [
+        configure(each, **{name: options[name] for name in own | unknown})
+        if (own := options.keys() & _options(each)) | unknown
+        else each
+        for each in components
+    ]
+
+
+def _options(component: Any) -> set[str]:
+    if hasattr(component, "get_params"):
+        return set(component.get_params())
+    return set() if inspect.isroutine(component) else accepted(type(component))
 
 
 def seeded(component: Any, seed: int) -> Any:

@@ -1,16 +1,20 @@
 """Training data, checked once at the door."""
 
+import warnings
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
 import attrs
 import narwhals as nw
 import numpy as np
+from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state, column_or_1d, get_tags
 
 from recla_core.kernel.arrays import Floats, Integers, Rows, take
+from recla_core.kernel.copies import find_copies
 from recla_core.kernel.encoding import Encoder, fit_encoder
 from recla_core.kernel.schema import Schema, as_table, learn_schema
 from recla_core.kernel.splitting import SortedRows
@@ -19,20 +23,30 @@ from recla_core.kernel.target import check_numbers, check_weights
 
 @attrs.frozen(eq=False)
 class Dataset:
-    """Rows as the schema reads them, with target, positive weights and group numbers."""
+    """Rows as the schema reads them, with target, positive weights and group numbers.
+
+    Without groups, `copies` may number the sets of rows that are copies of each other.
+    """
 
     schema: Schema
     rows: Rows
     y: Floats
     weights: Floats | None
     groups: Integers | None
+    copies: Integers | None
 
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def units(self) -> Integers:
+        """A number for each row, shared by rows that are not independent."""
+        tied = self.copies if self.groups is None else self.groups
+        return np.arange(len(self)) if tied is None else tied
+
     def subset(self, indices: Integers) -> "Dataset":
         """Select rows by position."""
-        parts = (self.rows, self.y, self.weights, self.groups)
+        parts = (self.rows, self.y, self.weights, self.groups, self.copies)
         return Dataset(self.schema, *(take(part, indices) for part in parts))
 
     def encode(self, estimator: Any = None) -> tuple[Encoder, Rows]:
@@ -40,13 +54,15 @@ class Dataset:
         dense = sparse.issparse(self.rows) and not (
             hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
         )
-        return fit_encoder(self.schema, self.rows, self.y, self.groups, dense)
+        return fit_encoder(self.schema, self.rows, self.y, self.weights, self.units, dense)
 
     def sorted_rows(self, with_X: bool = False) -> SortedRows:
         """Sort the rows for splitters, which always get X as a dense array of numbers."""
         if not with_X:
             return SortedRows(self.y, self.weights)
-        data = check_dataset(self.rows, self.y, groups=self.groups) if self.schema.raw else self
+        data = self
+        if self.schema.raw:
+            data = check_dataset(self.rows, self.y, self.weights, self.groups)
         return SortedRows(self.y, self.weights, data.encode()[1])
 
 
@@ -57,6 +73,7 @@ def check_dataset(
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     table = nw.to_native(as_table(X), pass_through=True)
+    _warn_if_shuffled(table, y=y, sample_weight=sample_weight, groups=groups)
     y = np.asarray(y)
     y = check_numbers(column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y, "The target")
     if table.shape[0] != len(y):
@@ -69,7 +86,24 @@ def check_dataset(
     if len(y) < 2:
         raise ValueError(f"Fitting needs at least 2 rows, but got {len(y)} sample(s).")
     schema = learn_schema(table, raw)
-    return Dataset(schema, schema.read(table), y, weights, numbers)
+    rows, copies = schema.read(table), None
+    if groups is None:
+        with suppress(*(TypeError, ValueError) * raw):  # A Pipeline may take cells that we can't.
+            copies = find_copies(learn_schema(table, raw=False).read(table) if raw else rows, y)
+    return Dataset(schema, rows, y, weights, numbers, copies)
+
+
+def _warn_if_shuffled(X: Any, **others: Any) -> None:
+    """Notice pandas objects whose labels say that their rows are in different orders."""
+    for name, other in others.items():
+        if not (is_pandas_dataframe(X) and is_pandas_series(other)) or X.index.equals(other.index):
+            continue
+        if X.index.is_unique and len(X) == len(other) and X.index.isin(other.index).all():
+            warnings.warn(
+                f"X and {name} have the same index labels in different orders, but rows are "
+                f"matched by position. To match them by label, pass {name}.loc[X.index].",
+                stacklevel=4,
+            )
 
 
 def prepares_own_input(estimator: Any) -> bool:

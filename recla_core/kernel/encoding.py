@@ -7,12 +7,11 @@ import attrs
 import numpy as np
 from scipy import sparse
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GroupKFold, KFold
-from sklearn.preprocessing import TargetEncoder
 
-from recla_core.kernel.arrays import Floats, Rows
+from recla_core.kernel.arrays import Floats, Integers, Rows
 from recla_core.kernel.columns import FEW_CATEGORIES
 from recla_core.kernel.schema import Schema
+from recla_core.kernel.target import Marginal
 
 MAX_DENSE_CELLS = 200_000_000
 DATE_PARTS = {
@@ -82,11 +81,11 @@ class Encoder:
 
 
 def fit_encoder(
-    schema: Schema, rows: Rows, y: Floats, groups: Any, dense: bool
+    schema: Schema, rows: Rows, y: Floats, weights: Floats | None, units: Integers, dense: bool
 ) -> tuple[Encoder, Rows]:
     """Learn an encoder, and return it with the training rows encoded.
 
-    A row's "mean" features come from other rows, so that they don't give its target away.
+    A row's "mean" features come from other `units`, so that they don't give its target away.
     """
     if schema.raw:
         return Encoder((), dense), rows
@@ -96,7 +95,7 @@ def fit_encoder(
     for index, column in enumerate(schema.columns):
         if len(column.categories) > FEW_CATEGORIES:
             means, held_out[len(features)] = _category_means(
-                rows[:, index], len(column.categories), y, groups
+                rows[:, index], len(column.categories), y, weights, units
             )
             features.append(Feature(index, "mean", means=means))
             continue
@@ -132,29 +131,28 @@ def _medians(rows: Rows) -> tuple[list[float], Any]:
 
 
 def _category_means(
-    codes: Floats, n_categories: int, y: Floats, groups: Any
+    codes: Floats, n_categories: int, y: Floats, weights: Floats | None, units: Integers
 ) -> tuple[Floats, Floats]:
-    """Return each category's smoothed mean rank of the target, and each row's from other rows."""
-    every_code = np.r_[np.arange(n_categories), -2, -1]
-    positions = np.nan_to_num(codes, nan=-2).astype(int)
-    ordered = np.sort(y)
-    ranks = (ordered.searchsorted(y) + ordered.searchsorted(y, side="right")) / (2 * len(y))
+    """Return each category's smoothed mean rank of the target, and each row's from other units.
 
-    def means(rows: Any) -> Floats:
-        # A fixed smoothing: "auto" trusts a category with one row fully, as its variance is 0.
-        encoder = TargetEncoder(target_type="continuous", smooth=3.0)
-        encoder.fit(positions[rows, None], ranks[rows])
-        return np.asarray(encoder.transform(every_code[:, None])).ravel() - ranks[rows].mean()
+    scikit-learn's TargetEncoder would do, but it takes no weights.
+    """
+    positions = np.nan_to_num(codes, nan=-2).astype(int) % (n_categories + 2)
+    counts = np.ones(len(y)) if weights is None else weights / weights.mean()
+    marginal, places = Marginal.of(y, weights)
+    ranks = (marginal.edges[places] + marginal.edges[places + 1]) / 2
 
-    n_groups = 0 if groups is None else len(np.unique(groups))
-    if n_groups > 1:
-        splits = GroupKFold(min(5, n_groups)).split(y, groups=groups)
-    else:
-        splits = KFold(min(5, len(y)), shuffle=True, random_state=0).split(y)
-    held_out = np.empty(len(y))
-    for train, test in splits:
-        held_out[test] = means(train)[positions[test]]
-    return means(slice(None)), held_out
+    def means(counts: Floats) -> Floats:
+        excess = ranks - counts @ ranks / (counts.sum() or 1)
+        sums, sizes = (
+            np.bincount(positions, w, n_categories + 2) for w in (counts * excess, counts)
+        )
+        return sums / (sizes + 3)  # As if each category had three average rows more.
+
+    numbers = np.unique(units, return_inverse=True)[1] if np.ptp(units) else np.arange(len(y))
+    folds = np.random.default_rng(0).permutation(numbers.max() + 1)[numbers] % 5
+    from_others = np.array([means(counts * (folds != fold)) for fold in range(5)])
+    return means(counts), from_others[folds, positions]
 
 
 def _expand(rows: Rows) -> Floats:

@@ -1,6 +1,6 @@
 """Errors that name the component at fault."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -9,7 +9,9 @@ class ComponentError(ValueError):
 
 
 @contextmanager
-def blaming(component: str, occasion: object = None) -> Iterator[None]:
+def blaming(
+    component: str, occasion: object = None, advice: Callable[[], str] = str
+) -> Iterator[None]:
     """Report an exception in the block as a failure of `component` on `occasion`."""
     try:
         yield
@@ -17,4 +19,5 @@ def blaming(component: str, occasion: object = None) -> Iterator[None]:
         raise
     except Exception as error:
         on = "" if occasion is None else f" on {occasion}"
-        raise ComponentError(f"{component} failed{on}. {type(error).__name__}: {error}") from error
+        message = f"{component} failed{on}. {type(error).__name__}: {error}\n{advice()}"
+        raise ComponentError(message.rstrip()) from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from math import ceil
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -117,8 +118,10 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
             If too few rows were held out to calibrate: 90% takes 19, and 99% takes 199.
         """
         check_is_fitted(self, "schema_")
-        if not 0 < coverage < 1:
-            raise ValueError(f"coverage must lie between 0 and 1, such as 0.9, not {coverage!r}.")
+        if not (isinstance(coverage, Real) and 0 < coverage < 1):
+            raise ValueError(
+                f"coverage must be a number between 0 and 1, such as 0.9, not {coverage!r}."
+            )
         needed = ceil(round((1 + coverage) / (1 - coverage), 6))
         if self.n_calibration_rows_ < needed:
             raise ValueError(

@@ -93,7 +93,7 @@ class Experiment:
         """Train on a fold with the candidate's classes, and measure its test rows."""
         y, _ = self._test_rows(fold, fold + 1)
         measures, kept = [], []
-        with blaming(self.culprit, candidate):
+        with blaming(self.culprit, candidate, lambda: self._advice(candidate)):
             marginal, positions, answer = self._prepared(fold)
             start = perf_counter()
             classes = marginal.classes(candidate.cuts_in(fold))
@@ -160,6 +160,16 @@ class Experiment:
             rules = self.metric.best_points
             measures.append([self.metric.measure(y, sure, classes, rule) for rule in rules])
         return float(self.metric.score(self.test_y, np.hstack(measures), self.test_weights).min())
+
+    def _advice(self, candidate: Candidate) -> str:
+        """Name the usual reason why a classifier refuses a candidate, if it applies."""
+        fewest = np.bincount(candidate.intervals.assign(self.data.y)).min()
+        if fewest > max(10, self.data.rows.shape[1]):
+            return ""
+        return (
+            f"The smallest interval has {fewest} row(s). If the learner needs more, use "
+            "splitter='ep' with a few counts in n_intervals."
+        )
 
     def _best_variant(self, results: Sequence[FoldResult]) -> tuple[int, float]:
         y, weights = self._test_rows(0, len(results))

@@ -29,13 +29,22 @@ def make_folds(choice: Any, data: Dataset, seed: int, bins: Integers | None = No
         ]
         if not splits:
             raise ValueError("It made no folds.")
-    return splits
+    return splits if data.copies is None else _keep_together(splits, data.copies)
+
+
+def _keep_together(splits: list[Split], first_copies: Integers) -> list[Split]:
+    """Put each copy of a row on the side of the fold where the first one is."""
+    moved = [
+        tuple(np.flatnonzero(np.isin(first_copies, side, kind="table")) for side in split)
+        for split in splits
+    ]
+    return [(train, test) for train, test in moved if len(train) and len(test)] or splits
 
 
 def count_held_out(splits: list[Split], data: Dataset) -> tuple[int, int]:
     """Count the distinct held-out rows, and the groups that they come from."""
     rows = np.unique(np.concatenate([test for _, test in splits]))
-    return len(rows), len(rows if data.groups is None else np.unique(data.groups[rows]))
+    return len(rows), len(np.unique(data.units[rows]))
 
 
 def _check(train: Integers, test: Integers, data: Dataset) -> Split:

@@ -43,7 +43,10 @@ class LeastSquares:
         roots = np.sqrt(shares)[:, None]
         weighted *= roots
         self.mean = anchor + offset
-        self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1])
+        if X.shape[1] > len(X):
+            self.whitening = _wide_whitening(centred)
+        else:
+            self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1])
         weighted *= roots
         self._weighted = weighted
 
@@ -85,3 +88,14 @@ def _whitening(covariance: Floats) -> Floats:
     whitening = np.zeros((len(covariance), kept.sum()))
     whitening[varies] = basis
     return whitening
+
+
+def _wide_whitening(centred: Floats) -> Floats:
+    """Do as `_whitening` does through the rows, at a cost that is linear in the columns."""
+    scales = np.linalg.norm(centred, axis=0)
+    standard = centred / np.where(scales > 0, scales, 1)
+    variances, axes = np.linalg.eigh(standard @ standard.T)
+    kept = variances > 1e-12 * variances.max()
+    # The answer of least norm lies in the span of the rows.
+    span, triangle = np.linalg.qr(centred.T @ axes[:, kept])
+    return span @ np.linalg.inv(triangle).T

@@ -73,7 +73,7 @@ def learn_schema(X: Any, raw: bool) -> Schema:
         raise ValueError(f"X has {table.shape[1]:,} columns; it needs from 1 to {MAX_COLUMNS:,}.")
     named = isinstance(table, nw.DataFrame)
     names = [str(n) for n in table.columns] if named else [f"x{i}" for i in range(table.shape[1])]
-    if _is_numeric(table) or (raw and not named):
+    if not named and (raw or _is_numeric(table)):
         columns = [Column(name, "number") for name in names]
     elif raw:
         columns = list(map(Column, names, map(declared_kind, _series(table))))

@@ -65,6 +65,8 @@ class Task:
         ndarray
             The inner cuts, increasing.
         """
+        if np.isscalar(within):
+            raise TypeError(f"within takes an interval, such as trial.intervals[{within!r}].")
         interval = None if within is None else Interval(*within)
         cuts = self._splitter(self._rows, n, interval).cuts
         if self._fold_rows:

@@ -20,7 +20,7 @@ from recla_core import ReclaRegressor
 
 IMPORT = """
 import sys, time
-import sklearn.base, sklearn.impute, sklearn.model_selection, sklearn.pipeline, sklearn.preprocessing
+import sklearn.base, sklearn.impute, sklearn.pipeline
 start = time.process_time()
 from recla_core import ReclaRegressor
 print(time.process_time() - start, "recla_builtin" in sys.modules)

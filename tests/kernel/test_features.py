@@ -156,3 +156,77 @@ def test_a_pipeline_gets_the_frame_it_expects():
     )
     model = ReclaRegressor(learner).fit(frame, y)
     assert (model.predict(frame[["tags", "note"]]) == y).all()
+
+
+@pytest.mark.parametrize("name", ["id", "Unnamed: 0", "customer_id", "orderID"])
+def test_a_row_number_does_not_give_a_sorted_target_away(table, name):
+    X, y = table
+    order = y.argsort()
+    frame = pd.DataFrame(X[order]).assign(**{name: np.arange(200)})
+    model = quick("tree").fit(frame, y[order])
+    assert model.score(frame.assign(**{name: np.arange(200, 400)}), y[order]) > 0.8
+
+
+@pytest.mark.parametrize("name", ["paid", "year"])
+def test_other_distinct_whole_numbers_are_features(name):
+    frame = pd.DataFrame({name: np.arange(100)})
+    assert quick("tree").fit(frame, frame[name] * 2).score(frame, frame[name] * 2) > 0.9
+
+
+@pytest.mark.parametrize("spell", [pd.Series, pl.Series, lambda days: days.map(str)])
+def test_weekdays_go_by_the_local_clock(spell):
+    days = pd.date_range("2024-01-01", periods=200, tz="Europe/Oslo")
+    frame = (
+        pl.DataFrame({"t": spell(days)}) if spell is pl.Series else pd.DataFrame({"t": spell(days)})
+    )
+    model = ReclaRegressor().fit(frame, (days.day_of_week >= 5) * 10)
+    assert "weekday of t is Sat to Sun" in model.rules()
+
+
+@pytest.mark.parametrize("spell", [lambda months: months, lambda months: months.astype(str)])
+def test_months_are_dates(spell):
+    frame = pd.DataFrame({"month": spell(pd.period_range("2000-01", periods=100, freq="M"))})
+    assert quick("tree").fit(frame, np.arange(100)).score(frame, np.arange(100)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (pd.date_range("2024-01-01", periods=50).strftime("%m/%d/%Y"), "dates written as text"),
+        ([f"{n * 917:,}" for n in range(50)], "numbers written as text"),
+        ([*pd.date_range("2024-01-01", periods=49).astype(str), "unknown"], "row 49.*'unknown'"),
+    ],
+)
+def test_dates_and_numbers_never_turn_silently_into_categories(cells, message):
+    frame = pd.DataFrame({"column": cells})
+    with pytest.raises(ValueError, match=message):
+        quick("tree").fit(frame, np.arange(50))
+    assert quick("tree").fit(frame.astype("category"), np.arange(50)).n_features_in_ == 1
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_a_sentinel_does_not_erase_a_column_of_mostly_zeros(table, container):
+    X = table[0][:, :1].clip(min=0.2) - 0.2
+    y = 3 * X[:, 0]
+    X[0] = 999_999_999
+    assert quick("tree").fit(container(X), y).score(container(X[1:]), y[1:]) > 0.9
+
+
+def test_a_sparse_column_far_from_zero_is_centred(table):
+    X, y = sparse.csr_array(table[0] + [1e9, 0, 0, 0]), table[1]
+    assert quick("logistic").fit(X, y).score(X, y) > 0.8
+
+
+def test_many_categories_go_by_the_weights():
+    draw = np.random.default_rng(0)
+    codes, wrong = draw.integers(50, size=2000), draw.random(2000) < 0.7
+    frame, truth = pd.DataFrame({"shop": [f"s{code}" for code in codes]}), codes * 7 % 50
+    y = np.where(wrong, 49 - truth, truth) + draw.normal(size=2000)
+    model = quick("tree").fit(frame, y, sample_weight=np.where(wrong, 1e-6, 1))
+    assert model.score(frame, truth) > 0.9
+
+
+def test_a_target_in_another_order_is_pointed_out(table):
+    frame, y = pd.DataFrame(table[0]), pd.Series(table[1])
+    with pytest.warns(UserWarning, match=r"y\.loc\[X\.index\]"):
+        quick("lda").fit(frame, y.sort_values())

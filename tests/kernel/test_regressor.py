@@ -214,3 +214,18 @@ def test_a_failed_refit_leaves_the_fitted_model_whole(table):
     with pytest.raises(ValueError, match="zero"):
         model.set_params(metric="mape").fit(table[0][:, :2], np.arange(200))
     assert (model.predict(table[0]) == before).all()
+
+
+def test_an_option_goes_to_the_searches_that_have_it(table):
+    model = ReclaRegressor("lda", ["auto"]).set_params(search__step=3).fit(*table)
+    counts = [t.n_intervals for t in model.trials_ if (t.splitter, t.search) == ("ep", "vni")]
+    assert counts[:3] == [2, 5, 8]
+    assert len({(trial.splitter, trial.search) for trial in model.trials_}) == 6
+    with pytest.raises(ValueError, match="no option 'stride'"):
+        ReclaRegressor().set_params(search__stride=3)
+
+
+def test_weights_that_sum_to_one_do_not_weaken_logistic(table):
+    model = ReclaRegressor("logistic", "ep", n_intervals=8)
+    plain = model.fit(*table).best_trial_.score
+    assert model.fit(*table, np.full(200, 1 / 200)).best_trial_.score == pytest.approx(plain)

@@ -14,16 +14,17 @@ SCALINGS = ("zscore", "minmax", "robust", "none")
 
 @attrs.frozen(eq=False)
 class Scaler:
-    """Maps X to ``(X - centre) * factor``. Sparse input has a centre of 0, and stays sparse."""
+    """Maps X to ``(X - centre) * factor``. Sparse columns have a centre of 0, and stay so."""
 
     centre: Floats
     factor: Floats
 
     def transform(self, X: Any) -> Any:
         """Return a scaled copy."""
-        if sparse.issparse(X) and not self.centre.any():
-            return X @ sparse.diags_array(self.factor)
-        scaled = (X.toarray() if sparse.issparse(X) else X) - self.centre
+        if sparse.issparse(X):
+            shift = sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(self.centre[None])
+            return (sparse.csr_array(X) - shift) @ sparse.diags_array(self.factor)
+        scaled = X - self.centre
         scaled *= self.factor
         return scaled
 
@@ -38,8 +39,12 @@ def fit_scaler(X: Any, scaling: str | None, weights: Floats | None = None) -> Sc
     if sparse.issparse(X):
         low, high = min_max_axis(X, axis=0)
         spread = high - low
+        centre = low * ((low > 0) | (high < 0))  # A column without zeros has no sparsity to lose.
         if scaling == "zscore":
-            spread = np.sqrt(mean_variance_axis(X, 0, weights)[1]) * (high > low)
+            means, variances = mean_variance_axis(X, 0, weights)
+            centre, spread = means * (centre != 0), np.sqrt(variances) * (high > low)
+        elif scaling == "robust":
+            spread = _usual_distances(Scaler(centre, np.ones(X.shape[1])).transform(X))
     elif scaling == "zscore":
         shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
         anchor = X[shares.argmax()]
@@ -53,5 +58,14 @@ def fit_scaler(X: Any, scaling: str | None, weights: Floats | None = None) -> Sc
         sample = np.sort(X[:: -(-len(X) // 1000)], axis=0)
         centre = sample[len(sample) // 2].copy()
         spread = np.sort(np.abs(sample - centre), axis=0)[len(sample) // 2]
-        spread[spread == 0] = np.ptp(X[:, spread == 0], axis=0)
+        if (tied := spread == 0).any():
+            spread[tied] = _usual_distances(X[:, tied] - centre[tied])
     return Scaler(centre, 1 / np.where(spread > 0, spread, 1))
+
+
+def _usual_distances(centred: Any) -> Floats:
+    """Return the geometric mean of each column's non-zero sizes, which an outlier barely moves."""
+    columns = sparse.csc_array(centred)
+    columns.eliminate_zeros()
+    columns.data = np.log(np.abs(columns.data))
+    return np.exp(columns.sum(axis=0) / np.maximum(np.diff(columns.indptr), 1))

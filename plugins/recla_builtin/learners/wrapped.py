@@ -86,7 +86,10 @@ class Logistic(SharedWorkClassifier):
         return np.max(self.model_.n_iter_)
 
     def _learn(self, study: tuple[Any, Floats | None], labels: Integers) -> Any:
-        return LogisticRegression(**self.get_params()).fit(study[0], labels, sample_weight=study[1])
+        X, weights = study
+        if weights is not None:  # Shares that sum to 1 would count as one row against the penalty.
+            weights = weights / min(1, weights.mean())
+        return LogisticRegression(**self.get_params()).fit(X, labels, sample_weight=weights)
 
     def _answer(self, model: Any, view: Any) -> Floats:
         return model.predict_proba(view)
