@@ -86,6 +86,13 @@ def test_the_forest_sees_a_change_of_spread_in_dense_and_sparse_rows():
         np.testing.assert_allclose(middle, [0.24, 1], atol=0.06)
 
 
+def test_the_network_does_not_memorise_noise():
+    generator = np.random.default_rng(0)
+    X, labels = generator.normal(size=(600, 10)), generator.integers(8, size=600)
+    model = get("learner", "mlp").set_params(random_state=0).fit(X[:300], labels[:300])
+    assert model.predict_proba(X[300:])[:, :4].sum(axis=1).std() < 0.1
+
+
 def test_the_networks_gradient_matches_finite_differences():
     generator = np.random.default_rng(0)
     X, labels = generator.normal(size=(30, 2)), np.arange(30) % 4

@@ -25,7 +25,9 @@ class OrdinalNetwork(OrderedClassifier):
         Passes over the rows.
     learning_rate : float, default=0.02
         The highest rate.
-    weight_decay : float, default=0.1
+    weight_decay : float, default=3.0
+        The decay for 400 rows of pure noise. It falls with more rows, and as the network explains
+        more of the labels, so that one setting suits noisy and exact targets.
     random_state : int, RandomState or None, default=None
     """
 
@@ -35,7 +37,7 @@ class OrdinalNetwork(OrderedClassifier):
         max_cuts: int = 32,
         epochs: int = 40,
         learning_rate: float = 0.02,
-        weight_decay: float = 0.1,
+        weight_decay: float = 3.0,
         random_state: Any = None,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
@@ -64,17 +66,23 @@ class OrdinalNetwork(OrderedClassifier):
         size = int(np.clip(len(X) // 12, 32, 256))
         n_batches = -(-len(X) // size)
         n_steps = max(self.epochs * n_batches, 5 * self.epochs)
+        decay = self.weight_decay * (400 / max(len(X), 200)) ** 0.8
+        shares = self.shares_upto_[self.cuts_]
+        variance, unexplained = float(np.mean(shares * (1 - shares))) + 1e-9, 1.0
         for step in range(n_steps):
             if step % n_batches == 0:
                 batches = np.array_split(random.permutation(len(X)), n_batches)
             rows = batches[step % n_batches]
             answers, trace = self._forward(layers, inputs[rows])
-            _backward(layers, gradients, trace, (answers - below[rows]) * counts[rows, None])
+            misses = answers - below[rows]
+            errors = misses * counts[rows, None]
+            _backward(layers, gradients, trace, errors)
+            unexplained += 0.1 * (min(1, float(np.mean(misses * errors)) / variance) - unexplained)
             mean += 0.1 * (gradient - mean)
             square += 0.02 * (gradient * gradient + 1e-12 - square)
             done = (step + 1) / (n_steps + 1)
             rate = self.learning_rate * min(10 * done, (1 - done) / 0.9)
-            flat *= 1 - rate * self.weight_decay
+            flat /= 1 + rate * decay * unexplained**1.5
             flat -= rate * mean / np.sqrt(square)
         self.layers_ = [layer.astype(float) for layer in layers]
 
