@@ -83,10 +83,10 @@ def trains_on_every_row(splits: Sequence[Split], n_rows: int) -> bool:
     return bool(uses.min() >= len(splits) / 2)
 
 
-def second_splits(splits: Sequence[Split], groups: Integers | None) -> list[Split]:
+def second_splits(splits: Sequence[Split], row_units: Integers) -> list[Split]:
     """Make folds of the held-out rows, as positions in the list of all the folds' test rows."""
     rows = np.concatenate([test for _, test in splits])
-    units = rows if groups is None else groups[rows]
+    units = row_units[rows]
     tests = np.split(np.arange(len(rows)), np.cumsum([len(test) for _, test in splits])[:-1])
     if len(splits) == 1:
         ranks = np.unique(units, return_inverse=True)[1]

@@ -24,7 +24,9 @@ class Recipe:
 
 def _default(n_rows: int) -> Recipe:
     growth = 1 + n_rows // 10_000  # Larger leaves bound the size of the trees.
-    members = {"ordinal_forest": _forest(20, 10, growth), "mlp": get("learner", "mlp")}
+    # The blend averages away much of the network's noise, so it takes less decay than alone.
+    network = configure(get("learner", "mlp"), weight_decay=1.0)
+    members = {"ordinal_forest": _forest(20, 10, growth), "mlp": network}
     centres = _centres(GaussianProcess(), BoostedTrees(), _histogram_boosting(80, 0.2, n_rows))
     return Recipe(members, centres, _forest(16, 6, 7 * growth))
 

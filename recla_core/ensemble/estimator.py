@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from recla_core.ensemble.blending import SCORED, crps
 from recla_core.ensemble.crossfit import one_thread
 from recla_core.ensemble.efforts import make_recipe
+from recla_core.ensemble.recall import Recall
 from recla_core.ensemble.stack import HeldOut, fit_stack
 from recla_core.ensemble.support import distribution_of, match_ties, possible_values
 from recla_core.kernel.arrays import Floats, Rows, weighted_mean
@@ -116,10 +117,14 @@ class ReclaEnsemble(DistributionRegressor):
 
         truth, weights = data.y[held_out.rows], held_out.weights
         blend = np.tensordot(stack.shares, held_out.quantiles, 1)
-        support = match_ties(possible_values(data.y, stack.warp), blend, truth, weights)
+        seen = data.y if data.copies is None else data.y[np.unique(data.copies)]
+        support = match_ties(possible_values(seen, stack.warp), blend, truth, weights)
         n_rows, n_groups = count_held_out(splits, data)
         self.calibration_ = calibrate([(distribution_of(blend, support), truth)], weights, n_groups)
         self.stack_, self.support_, self.n_calibration_rows_ = stack, support, n_rows
+        self.recall_ = None
+        if data.copies is not None:
+            self.recall_ = Recall.fit(stack.inputs(data.rows), data.y, support)
         self._record_scores(held_out, blend, truth)
         self._remember_columns(data.schema, y)
         return self
@@ -145,4 +150,7 @@ class ReclaEnsemble(DistributionRegressor):
         ]
 
     def _distribution(self, rows: Rows) -> Distribution:
-        return distribution_of(self.stack_.quantiles(rows), self.support_, self.calibration_)
+        quantiles = self.stack_.quantiles(rows)
+        if self.recall_ is not None:
+            quantiles = self.recall_.sharpen(self.stack_.inputs(rows), quantiles)
+        return distribution_of(quantiles, self.support_, self.calibration_)

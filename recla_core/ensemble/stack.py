@@ -91,7 +91,7 @@ def fit_stack(
     centring = Centring.fit(means, z, counts)
     centre, scale, features = centring(means, X[rows])
 
-    residuals, second = (z - centre) / scale, second_splits(splits, data.groups)
+    residuals, second = (z - centre) / scale, second_splits(splits, data.units)
     voter = Voter("residual", classes_for(recipe.residual, residuals, weights))
     folds = [Fold(features[train], train, features[test]) for train, test in second]
     plan = Plan([(voter, recipe.residual)], folds, residuals, weights, seed)

@@ -5,7 +5,7 @@ import numpy as np
 from recla_core.ensemble.voters import LEVELS
 from recla_core.ensemble.warp import Warp, fence_in
 from recla_core.kernel.arrays import Floats, Integers
-from recla_core.kernel.distribution import Calibration, Distribution
+from recla_core.kernel.distribution import Calibration, Distribution, interpolate
 from recla_core.kernel.target import Marginal
 
 GRID_SIZE = 16384
@@ -54,8 +54,10 @@ def match_ties(support: Marginal, quantiles: Floats, y: Floats, weights: Floats)
     shares = np.bincount(positions, weights / weights.sum(), len(support.values))
     if shares.max() < 0.05 or np.bincount(positions).max() < 10:
         return support
-    masses = np.diff(np.r_[0, (LEVELS[:-1] + LEVELS[1:]) / 2, 1])
-    pooled = Marginal.of(quantiles.ravel(), np.outer(weights, masses).ravel())[0]
+    predicted = distribution_of(quantiles, support)
+    levels = (np.arange(32) + np.random.default_rng(0).random((len(y), 1))) / 32
+    draws = interpolate(levels, predicted.cumulative, predicted.positions, "left")
+    pooled = Marginal.of(draws.ravel(), weights.repeat(32))[0]
     below, (first, last) = shares.cumsum()[:-1].clip(0, 1), support.edges[[0, -1]]
     # Leave some slack, as the shares are a sample's.
     slack = np.maximum(np.sqrt(below * (1 - below) / len(y)) / 3, LEVELS[0])
@@ -63,6 +65,6 @@ def match_ties(support: Marginal, quantiles: Floats, y: Floats, weights: Floats)
         np.r_[first, pooled.values, last][pooled.edges.searchsorted(below + step)]
         for step in (-slack, slack)
     )
-    # Just under and over, so that a pile of equal quantiles stays on its side of the edge.
+    # Just under and over, so that a pile of draws at either end stays on its side of the edge.
     inner = support.edges[1:-1].clip(low - 1e-7, high + 1e-7).clip(first, last)
     return Marginal(support.values, np.r_[first - 1e-9, np.maximum.accumulate(inner), last + 1e-9])

@@ -22,6 +22,7 @@ OWN_TYPES = {
     "Voter": "recla_core.ensemble.voters.Voter",
     "Centring": "recla_core.ensemble.blending.Centring",
     "Inputs": "recla_core.ensemble.inputs.Inputs",
+    "Recall": "recla_core.ensemble.recall.Recall",
     "Warp": "recla_core.ensemble.warp.Warp",
     "Standardiser": "recla_core.ensemble.centres.base.Standardiser",
     "AdaptiveRidge": "recla_core.ensemble.centres.ridge.AdaptiveRidge",
@@ -67,6 +68,7 @@ SKLEARN_TREE = "sklearn.tree._tree.Tree"
 BOOSTED_TREE = "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"
 
 OTHER_TYPES = (
+    "builtins.range",
     "collections.OrderedDict",
     "numpy.dtype",
     f"{FULL_MODULES['_loss']}.CyHalfBinomialLoss",

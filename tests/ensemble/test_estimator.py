@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from recla_core import ComponentError, ReclaEnsemble, get
+from recla_core import ComponentError, ReclaEnsemble, get, load, save
 from recla_core.ensemble.centres import AdaptiveRidge, BoostedTrees, GaussianProcess
 
 LEVELS = np.linspace(0, 1, 21)
@@ -142,6 +142,20 @@ def test_intervals_hold_for_new_groups():
     y = X[:, 0] + generator.normal(size=400)[groups] + generator.normal(scale=0.1, size=2400)
     low, high = fast().fit(X[:480], y[:480], groups=groups[:480]).predict_interval(X[480:]).T
     assert np.mean((low <= y[480:]) & (y[480:] <= high)) > 0.82
+
+
+def test_copies_get_their_own_target_and_leave_new_rows_their_intervals(table, tmp_path):
+    X, y = table
+    save(fast().fit(X[:100].repeat(3, axis=0), y[:100].repeat(3)), tmp_path / "model.recla")
+    model = load(tmp_path / "model.recla")
+    np.testing.assert_allclose(model.predict(X[:100]), y[:100], atol=0.01)
+    low, high = model.predict_interval(X[100:]).T
+    assert np.mean((low <= y[100:]) & (y[100:] <= high)) > 0.82
+
+
+def test_rows_that_merely_coincide_are_not_recalled(table):
+    X, y = table[0][:, :2].round(), table[1]
+    assert np.diff(fast().fit(X, y).predict_interval(X)).min() > 1
 
 
 @pytest.mark.parametrize("evaluator", ["holdout", "time_series", "repeated_cv"])

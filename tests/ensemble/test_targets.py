@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from recla_core import ReclaEnsemble
+from recla_core.ensemble.support import distribution_of, match_ties, possible_values
+from recla_core.ensemble.voters import LEVELS as BLENDED
+from recla_core.ensemble.warp import Warp
 
 LEVELS = np.linspace(0, 1, 21)
 
@@ -78,6 +81,15 @@ def test_intervals_hold_for_a_target_with_no_noise():
     low, high = fit(X[:300], y[:300]).predict_interval(X[300:]).T
     assert np.mean((low <= y[300:]) & (y[300:] <= high)) > 0.87
     assert np.mean(high - low) < 0.01
+
+
+def test_matching_ties_leaves_right_shares_alone():
+    y = np.repeat([4.0, 5, 6], [20, 500, 480])
+    warp = Warp(5, 10)
+    quantiles = np.tile(warp(np.quantile(y, BLENDED, method="inverted_cdf")), (1000, 1))
+    support = match_ties(possible_values(y, warp), quantiles, y, np.ones(1000))
+    shares = distribution_of(quantiles, support).cdf([[4, 5]])[0]
+    np.testing.assert_allclose(shares, [0.02, 0.52], atol=0.007)
 
 
 def test_a_rare_value_is_predicted_where_it_occurs():
