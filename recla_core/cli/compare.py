@@ -9,7 +9,7 @@ import click
 from recla_core.cli import shared
 from recla_core.files import atomic_write
 from recla_core.kernel.extras import require
-from recla_core.text import counted
+from recla_core.text import counted, quoted
 
 _BASELINES: dict[str, tuple[str, str, dict[str, Any]]] = {
     "median": ("dummy", "DummyRegressor", {"strategy": "median"}),
@@ -77,6 +77,7 @@ def command(
     splitters are ep, ew and km. If a method fails, the rest are reported and the status is 1.
     """
     shared.check_outputs([csv, markdown, plot], files)
+    shared.check_not_tables(markdown)
     if plot:
         if plot.suffix.lower() not in _PICTURES:
             raise ValueError(f"The name of the plot must end in {', '.join(_PICTURES)}: {plot}")
@@ -89,8 +90,13 @@ def command(
     options |= {kind: [*dict.fromkeys(options[kind])] or None for kind in kinds}
     if not any(options[kind] for kind in kinds):
         options["splitters"] = AUTO["splitter"]
+    reading |= {"drop": drop, "categorical": categorical, "metric": options["metric"]}
+    tables = read_tables(files, target or -1, **reading)
+    if not target:
+        chosen = quoted(dict.fromkeys(y.name for _, y in tables.values()))
+        shared.say(f"The target is the last column: {chosen}. For another, pass --target.", True)
     comparison = compare(
-        read_tables(files, target or -1, drop=drop, categorical=categorical, **reading),
+        tables,
         {name: _baseline(name) for name in baselines},
         n_jobs=jobs,
         random_state=seed,

@@ -71,6 +71,7 @@ def command(
     FILE is CSV, TSV, xlsx, Parquet or ARFF.
     """
     shared.check_outputs([output, report], [file])
+    shared.check_not_tables(output, report)
     from recla_core import save, write_report
     from recla_core.report import page, summarize
     from recla_core.tables.reading import read_for_fit
@@ -78,8 +79,10 @@ def command(
     if report:
         page.check_extras()
     model = _estimator(**choices)
-    X, y, by_row = read_for_fit(file, target, groups, drop, categorical, **reading)
-    model.fit(X, y, groups=by_row)
+    X, y, by_row, notation = read_for_fit(
+        file, target, groups, drop, categorical, metric=choices["metric"], **reading
+    )
+    model.fit(X, y, groups=by_row).notation_ = notation
     summary = summarize(model, y, max_rules=rules or None)
     try:  # A file that can't be written mustn't cost the result of a long fit.
         if output:
@@ -138,6 +141,10 @@ def _estimator(
         raise click.UsageError("--intervals takes the place of a search. Leave out --search.")
     verbose = shared.is_terminal() if progress is None else progress
     model = kind(**given, n_jobs=jobs, random_state=seed, verbose=verbose)
-    if folds is not None:
-        model.set_params(**{"evaluator__n_splits" if "evaluator" in given else "evaluator": folds})
-    return model
+    if folds is None:
+        return model
+    if (name := given.get("evaluator")) is None:
+        return model.set_params(evaluator=folds)
+    if not hasattr(recla_core.get("evaluator", name), "n_splits"):
+        raise click.UsageError(f"--evaluator {name} has no number of folds. Leave out --folds.")
+    return model.set_params(evaluator__n_splits=folds)

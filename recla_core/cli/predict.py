@@ -9,7 +9,19 @@ import click
 from recla_core.cli import shared
 
 
-@click.command("predict", context_settings={"allow_extra_args": True})
+class _Predict(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Give --quantiles all the numbers that follow it, where click would give it one."""
+        joined = [""]
+        for each in args:
+            if re.match("--quantiles(=|$)", joined[-1]) and re.fullmatch(r"[\d.,%]+", each):
+                joined[-1] += f" {each}" if "=" in joined[-1] else f"={each}"
+            else:
+                joined.append(each)
+        return super().parse_args(ctx, joined[1:])
+
+
+@click.command("predict", cls=_Predict)
 @click.argument("model", type=shared.INPUT)
 @click.argument("file", type=shared.INPUT)
 @shared.csv_output_option
@@ -47,19 +59,17 @@ def command(
     MODEL is a saved model. FILE is CSV, TSV, xlsx, Parquet or ARFF, and needs no target.
     """
     shared.check_outputs([output], [model, file])
-    wanted["quantiles"] = _levels(quantiles, click.get_current_context().args)
+    wanted["quantiles"] = _levels(" ".join(quantiles))
     from recla_core import load, predict_table
 
     shared.output_csv(predict_table(load(model, trust), file, **wanted, **reading), output)
 
 
-def _levels(given: tuple[str, ...], extra: list[str]) -> list[float]:
-    """Read levels that are split by commas or spaces. click takes all but the first as extra."""
-    if extra and not given:
-        raise click.UsageError(f"Got the unexpected argument {extra[0]!r}.")
-    texts = " ".join([*given, *extra]).replace(",", " ").split()
+def _levels(given: str) -> list[float]:
+    """Read levels that are split by commas or spaces."""
+    texts = given.replace(",", " ").split()
     if not all(re.fullmatch(r"0?\.\d+|0|1(\.0*)?", text) for text in texts):
         raise click.UsageError(
-            f"--quantiles takes levels from 0 to 1 with decimal points, not {[*given, *extra]}."
+            f"--quantiles takes levels from 0 to 1 with decimal points, not {given!r}."
         )
     return list(map(float, texts))

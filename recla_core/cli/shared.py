@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq", ".arff")
 
 _READING: dict[str, dict[str, Any]] = {
     "decimal": {"type": click.Choice(["point", "comma"]), "help": "How to read 1,200 and 1.200."},
@@ -100,6 +101,16 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
         if not os.access(output if output.exists() else output.parent, os.W_OK):
             raise PermissionError(f"There is no permission to write {output}.")
         taken[output] = "another output"
+
+
+def check_not_tables(*outputs: Path | None) -> None:
+    """Refuse a table's name for a model or a report, since the slip could replace data."""
+    for output in filter(None, outputs):
+        if output.suffix.lower() in _TABLE_SUFFIXES:
+            raise ValueError(
+                f"{output} is a table's name, and this output is no table. "
+                "Choose a name such as model.recla for a model, or report.html for a report."
+            )
 
 
 def is_terminal() -> bool:

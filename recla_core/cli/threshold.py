@@ -2,8 +2,6 @@
 
 import json
 import math
-import re
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -79,13 +77,15 @@ def command(
     from recla_core.tables.reading import read_for_fit
 
     shared.check_outputs([output], [file])
+    shared.check_not_tables(output)
     rule, regressor = _rule(threshold, costs, least_recall), _regressor(learner, scaling)
-    # The reader keeps "no" and "NO" apart, and says so; `_labels` joins them.
-    warnings.filterwarnings("ignore", re.escape(f"Column {target!r} has both"))
-    X, cells, by_row = read_for_fit(file, target, groups, drop, categorical, labels=True, **reading)
+    X, cells, by_row, notation = read_for_fit(
+        file, target, groups, drop, categorical, labels=True, **reading
+    )
     y, label = _labels(cells, positive)
     model = ThresholdClassifier(regressor, rule, label, folds or "cv", jobs, seed)
     curve = model.fit(X, y, groups=by_row).curve_
+    model.notation_ = notation
     if curve is None:  # A fixed threshold is judged on held-out rows too, and tuning scores those.
         curve = clone(model).set_params(threshold="accuracy").fit(X, y, groups=by_row).curve_
     summary = {"learner": learner or "least squares", **_summary(model, curve, X, y)}

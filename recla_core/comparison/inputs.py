@@ -33,6 +33,7 @@ class Problem:
     groups: Integers | None
     splits: list[Split]
     metric: Metric
+    target: str
 
 
 def read_tables(paths: Iterable[FilePath], target: str | int = -1, **options: Any) -> dict:
@@ -71,7 +72,7 @@ def check_tables(tables: Any, folds: Any, metric: Any, seed: int) -> dict[str, P
         paths = [tables] if isinstance(tables, str | os.PathLike) else list(tables)
         if not all(isinstance(path, str | os.PathLike) for path in paths):
             raise TypeError('tables must be a list of files, or such as {"name": (X, y)}.')
-        tables = read_tables(paths)
+        tables = read_tables(paths, metric=metric)
     if not tables:
         raise ValueError("There are no tables to compare on.")
     if isinstance(folds, Integral):
@@ -89,7 +90,8 @@ def check_tables(tables: Any, folds: Any, metric: Any, seed: int) -> dict[str, P
             splits, loss = make_folds(folds, data, seed), resolve_metric(metric, data.y)
         except ValueError as error:
             raise ValueError(f"Table {name!r}: {error}") from error
-        problems[str(name)] = Problem(X, data.y, data.groups, splits, loss)
+        target = str(getattr(y, "name", None) or "")
+        problems[str(name)] = Problem(X, data.y, data.groups, splits, loss, target)
     return problems
 
 

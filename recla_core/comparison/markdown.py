@@ -27,12 +27,13 @@ def as_markdown(comparison: "Comparison") -> str:
 def _errors(comparison: "Comparison") -> Iterator[str]:
     yield "## Errors"
     yield f"Mean {_text(comparison.metric)} ± standard deviation over the outer folds."
-    rows = []
+    rows, n_names = [], 2 if comparison.targets else 1
     for (table,), part in comparison.errors.group_by("table", maintain_order=True):
         lowest = part["mean"].min()
         cells = [_error(mean, std, lowest) for mean, std in part.select("mean", "std").rows()]
-        rows.append([_text(table), *cells])
-    yield _table(["Table", *map(_text, part["method"])], rows)
+        names = [table, comparison.targets.get(table, "")][:n_names]
+        rows.append([*map(_text, names), *cells])
+    yield _table([*["Table", "Target"][:n_names], *map(_text, part["method"])], rows, n_names)
 
 
 def _error(mean: float | None, std: float | None, lowest: object) -> str:

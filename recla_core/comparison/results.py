@@ -50,6 +50,8 @@ class Comparison:
         Of Python, RECLA, and the plugins and libraries that the methods use.
     n_reused : int
         The rows of `folds` that came from the cache.
+    targets : dict
+        The name of each table's target, where it has one.
     """
 
     folds: pl.DataFrame
@@ -58,6 +60,7 @@ class Comparison:
     method_seeds: dict[str, int | None] = attrs.field(factory=dict)
     versions: dict[str, str] = attrs.field(factory=dict)
     n_reused: int = 0
+    targets: dict[str, str] = attrs.field(factory=dict)
 
     @cached_property
     def errors(self) -> pl.DataFrame:

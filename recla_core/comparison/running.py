@@ -94,6 +94,7 @@ def compare(
         method_seeds={name: _seed_of(method) for name, method in methods.items()},
         versions=versions(package for each in run.prints.values() for package in each.packages),
         n_reused=run.n_reused,
+        targets={name: each.target for name, each in problems.items() if each.target},
     )
 
 

@@ -60,7 +60,7 @@ def discretize_table(
             .to_numpy()
         )
         if "X" in accepted(resolve("splitter", splitter)):
-            X = training_table(table, cells, name, (), (), settings).drop(name)
+            X = training_table(table, cells, name, (), (), settings)[0].drop(name)
     intervals = discretize(y, splitter, n_intervals, X=X)
     classes = pl.Series(name, intervals.assign(y))
     labels = classes if numbered else pl.Series(name, intervals.labels)[classes]

@@ -21,7 +21,7 @@ def stored_kind(cells: pl.Series) -> str | None:
         return "number"
     if cells.dtype in (pl.Date, pl.Datetime):
         return "date"
-    return None if cells.dtype in (pl.String, pl.Null) else "category"
+    return None if cells.dtype in (pl.String, pl.Null, pl.Time) else "category"
 
 
 def plain_numbers(cells: pl.Series) -> pl.Series | None:
@@ -74,10 +74,11 @@ def _are_codes(text: pl.Series) -> bool:
     )
 
 
-def learn_categories(cells: pl.Series) -> pl.Series:
+def learn_categories(cells: pl.Series, is_label: bool = False) -> pl.Series:
     """Tidy a column. A spelling that occurs once joins a commoner one that differs only in form.
 
     Spellings that repeat stay apart, because case can carry meaning, as in the genotypes Aa and AA.
+    They get a note, except among labels, which whoever counts the classes must settle.
     """
     text = tidy(cells)
     counts = text.drop_nulls().rename("text").value_counts(name="n")
@@ -88,7 +89,7 @@ def learn_categories(cells: pl.Series) -> pl.Series:
     slips, rivals = odd.filter(pl.col("n") == 1), odd.filter(pl.col("n") > 1)
     if len(slips):
         note(f"Column {cells.name!r}: read {quoted(slips['text'])} as {quoted(slips['usual'])}.")
-    if len(rivals):
+    if len(rivals) and not is_label:
         note(
             f"Column {cells.name!r} has both {rivals['usual'][0]!r} and {rivals['text'][0]!r}, "
             "which are read as different categories."

@@ -7,6 +7,9 @@ import attrs
 DECIMALS = ("point", "comma")
 DATE_ORDERS = ("day-first", "month-first")
 
+Notation = dict[str, dict[str, str]]
+"""For each column, as far as its file showed them: its "unit", and its "decimal" or "dates"."""
+
 
 class TableWarning(UserWarning):
     """A table was read, but some of it was left out or reinterpreted."""

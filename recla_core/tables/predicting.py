@@ -32,6 +32,8 @@ def predict_table(
     Parameters
     ----------
     model : fitted ReclaRegressor, ReclaEnsemble or ThresholdClassifier
+        Its ``notation_``, if it has one from `read_table`, settles what the file leaves in doubt,
+        and a unit that differs from it is refused.
     path : path
         The header is the first row that names the model's columns. Other columns are ignored.
     coverage : float, optional
@@ -58,7 +60,7 @@ def predict_table(
     names = [column.name for column in model.schema_.columns]
     with open_table(path, names if model.schema_.named else [], settings) as table:
         kept = {table.names[n]: n for n in table.find(listed(keep))}
-        for batch, X in _model_batches(table, model.schema_, kept, settings):
+        for batch, X in _model_batches(table, model, kept, settings):
             answers = _answers(model, X, coverage, quantiles)
             if clashes := kept.keys() & answers.keys():
                 raise ValueError(f"Can't keep {quoted(clashes)}: the output has a column so named.")
@@ -67,9 +69,10 @@ def predict_table(
 
 
 def _model_batches(
-    table: Table, schema: Any, kept: dict[str, int], options: Options
+    table: Table, model: Any, kept: dict[str, int], options: Options
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Yield each batch of cells, and the model's columns read from it."""
+    schema, notation = model.schema_, getattr(model, "notation_", {})
     if schema.named:
         positions = table.find([column.name for column in schema.columns])
     else:
@@ -84,7 +87,8 @@ def _model_batches(
     names = [table.names[n] for n in positions]
     columns = dict(zip(names, schema.columns, strict=True))
     typed = {name: each.kind for name, each in columns.items() if each.kind != "category"}
-    converter, bare, empty = Converter(table.sheet, options, {}), [], names
+    at_fit = {name: notation.get(each.name, {}) for name, each in columns.items()}
+    converter, bare, empty = Converter(table.sheet, options, {}, at_fit), [], names
     unknown: dict[str, tuple[int, str]] = {}
     for batch in table.batches():
         frame = pl.DataFrame({table.names[n]: batch[str(n)] for n in positions})

@@ -8,7 +8,7 @@ import polars as pl
 from recla_core.files import FilePath
 from recla_core.tables.converting import Converter, as_text
 from recla_core.tables.kinds import infer_kind, learn_categories
-from recla_core.tables.options import Options, note
+from recla_core.tables.options import Notation, Options, note
 from recla_core.tables.sheet import ROW, matches
 from recla_core.tables.spelling import GAPS, SPREADSHEET_ERROR, folded, tidy
 from recla_core.tables.table import Table, open_table
@@ -23,8 +23,10 @@ def read_table(
     *,
     drop: Names = (),
     categorical: Names = (),
+    metric: Any = None,
+    return_notation: bool = False,
     **options: Any,
-) -> pl.DataFrame:
+) -> Any:
     """Read a CSV, TSV, xlsx, Parquet or ARFF file as a table to fit on.
 
     Whatever is left out or reinterpreted is reported as a `TableWarning`.
@@ -40,6 +42,10 @@ def read_table(
         Columns to leave out.
     categorical : str or list of str
         Columns to read as categories, even if they look like numbers or dates.
+    metric : str, optional
+        The metric that you will fit with. With "mape", a target of zero is refused with its line.
+    return_notation : bool, default=False
+        Also return how the file writes each column.
     **options
         ``decimal`` ("point" or "comma") settles cells such as ``1,200``, and ``dates``
         ("day-first" or "month-first") cells such as ``01/02/2024``. ``encoding`` (default
@@ -47,8 +53,11 @@ def read_table(
 
     Returns
     -------
-    polars.DataFrame
+    table : polars.DataFrame
         Numbers, dates and categories, in the file's order.
+    notation : dict
+        Only with `return_notation`: each column's unit, decimal mark or date order. Set it as a
+        fitted model's ``notation_``, and `save` keeps it and `predict_table` goes by it.
 
     Raises
     ------
@@ -60,7 +69,8 @@ def read_table(
     settings = Options(**options)
     with open_table(path, [target] if isinstance(target, str) else [], settings) as table:
         cells = pl.concat(table.batches(), rechunk=True)
-        return training_table(table, cells, target, drop, categorical, settings)
+        read = training_table(table, cells, target, drop, categorical, settings, metric)
+    return read if return_notation else read[0]
 
 
 def read_for_fit(
@@ -71,13 +81,15 @@ def read_for_fit(
     categorical: Names,
     labels: bool = False,
     **options: Any,
-) -> tuple[pl.DataFrame, pl.Series, pl.Series | None]:
-    """Return a table's features, its target, and the column named by `groups`, if any.
+) -> tuple[pl.DataFrame, pl.Series, pl.Series | None, Notation]:
+    """Return a table's features, its target, any column named by `groups`, and its notation.
 
     With `labels`, the target is read as categories.
     """
     categorical = [*listed(categorical), *filter(None, [groups, target * labels])]
-    table = read_table(path, target, drop=drop, categorical=categorical, **options)
+    table, notation = read_table(
+        path, target, drop=drop, categorical=categorical, return_notation=True, **options
+    )
     y, by_row = table.drop_in_place(target), None
     if y.dtype == pl.Categorical and not labels:
         raise ValueError(f"The target, {target!r}, can't also be groups or categories.")
@@ -89,7 +101,7 @@ def read_for_fit(
             )
     if not table.width:
         raise ValueError(f"{path} has no column to predict {target!r} from.")
-    return table, y, by_row
+    return table, y, by_row, notation
 
 
 def listed(names: Names) -> list[str]:
@@ -114,8 +126,9 @@ def training_table(
     drop: Names,
     categorical: Names,
     options: Options,
-) -> pl.DataFrame:
-    """Return the columns to fit on, each in its type."""
+    metric: Any = None,
+) -> tuple[pl.DataFrame, Notation]:
+    """Return the columns to fit on, each in its type, and how the file wrote them."""
     if isinstance(target, int):
         target = [name for name in table.names if name][target]
     dropped = set(table.find(listed(drop)))
@@ -137,13 +150,22 @@ def training_table(
     hints = {name: hint.format(name) for name in kinds if name != target}
     converter = Converter(table.sheet, options, hints)
     typed = {name: kind for name, kind in kinds.items() if kind != "category"}
+    frame = converter.convert(frame, cells[ROW], typed)
+    if metric == "mape" and target in typed and (zero := frame[target].cast(float) == 0).any():
+        raise ValueError(
+            f"The metric mape divides by {target!r}, which is zero in "
+            f"{table.sheet.place(cells[ROW].filter(zero)[0])}. Use mae instead."
+        )
     columns = [
-        each if each.name in typed else learn_categories(as_text(each)).cast(pl.Categorical)
-        for each in converter.convert(frame, cells[ROW], typed)
+        each
+        if each.name in typed
+        else learn_categories(as_text(each), each.name == target).cast(pl.Categorical)
+        for each in frame
     ]
     if empty := [each.name for each in columns if not each.count()]:
         note(f"Left out {counted(len(empty), 'empty column')}: {quoted(empty)}.")
-    return pl.DataFrame([each for each in columns if each.count()])
+    frame = pl.DataFrame([each for each in columns if each.count()])
+    return frame, converter.notation(frame)
 
 
 def with_target(

@@ -8,6 +8,7 @@ import attrs
 import polars as pl
 
 GAPS = ["", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "none", "null", "#n/a"]
+TIME_OF_DAY = "hh:mm"
 SPREADSHEET_ERROR = r"^#(div/0|value|ref|num|null|spill|calc)!$|^#name\?$"
 
 _AMOUNT = (
@@ -15,11 +16,16 @@ _AMOUNT = (
     r"(?<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?<exponent>e[-+]?\d+)?(?<last_sign>-)?"
     r"(?<unit> ?(?:%|\p{Sc}|°?\p{L}[\p{L}/]{0,11}[23]?))?(?<close>\))?$"
 )
+_CLOCK = r"(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:\.\d+)?))? ?(?<half>[ap]m)?"
 _MOMENT = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?<date>.+?)"
-    r"(?:(?:t|,? )(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:\.\d+)?))? ?(?<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?<east>[-+])(?<zone_hour>\d\d):?(?<zone_minute>\d\d)?)?)?$"
+    rf"(?:(?:t|,? ){_CLOCK} ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?$"
 )
+_FIRST_OF_MONTH = {
+    r"^([12]\d{3})[-/](\d\d)$": "${1}-${2}-01",
+    r"^(\d\d?)[-/]([12]\d{3})$": "${2}-${1}-01",
+    r"^([a-z]{3,9})(?:[- /.,]*([12]\d{3})|(?:-| ?')(\d\d))$": "1 ${1} ${2}${3}",
+}
 _DATE_SHAPE = (
     r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d"
     r"|\d\d?(?:st|nd|rd|th|\.)?[- /]?[a-z]{3,9}[- /.,]*(?:\d\d){1,2}"
@@ -75,12 +81,19 @@ def loosely(cells: pl.Series) -> pl.Series:
 
 
 def read_numbers(text: pl.Series) -> tuple[Readings, pl.Series]:
-    """Read folded cells with a decimal point and with a decimal comma; also return their units."""
+    """Read folded cells with a decimal point and with a decimal comma; also return their units.
+
+    A percentage is read as a fraction, as a workbook stores it, and a time of day as hours.
+    """
     parts = text.replace({"true": "1", "false": "0"}).str.extract_groups(_AMOUNT).struct.unnest()
     digits = pl.col("digits")
     signs = pl.concat_str("open", "sign", "inner_sign", "last_sign", ignore_nulls=True)
     sign = signs.replace_strict({"": 1, "+": 1, "-": -1, "(": -1}, default=None)
     balanced = pl.col("open").is_null() == pl.col("close").is_null()
+    # Moving the point gives the very number that a workbook stores; dividing by 100 may not.
+    power = pl.col("exponent").str.slice(1).cast(pl.Int64, strict=False).fill_null(0)
+    is_percentage = pl.col("unit").str.ends_with("%")
+    exponent = pl.when(is_percentage).then(pl.format("e{}", power - 2)).otherwise("exponent")
 
     def reading(mark: str, group: str) -> pl.Expr:
         # Groups of three, or of two and then three as in India.
@@ -88,25 +101,32 @@ def read_numbers(text: pl.Series) -> tuple[Readings, pl.Series]:
         grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}" * (group == ",")
         fits = digits.str.contains(rf"^(?:\d*|{grouped})(?:[{mark}]\d*)?$")
         plain = digits.str.replace_all(f"[{group}' ]", "").str.replace(mark, ".", literal=True)
-        number = pl.concat_str(plain, "exponent", ignore_nulls=True).cast(pl.Float64, strict=False)
+        number = pl.concat_str(plain, exponent, ignore_nulls=True).cast(pl.Float64, strict=False)
         grouped_power = pl.col("exponent").is_not_null() & digits.str.contains(group, literal=True)
         return pl.when(fits & balanced & ~grouped_power).then(sign * number)
 
     unit = pl.concat_str("currency", "unit", ignore_nulls=True)
     point, comma, units = parts.select(point=reading(".", ","), comma=reading(",", "."), unit=unit)
+    if text.str.contains(":", literal=True).any():
+        clock = text.str.extract_groups(f"^{_CLOCK}$").struct.unnest()
+        hours = clock.select(pl.when(pl.col("hour").is_not_null()).then(_seconds() / 3600))[:, 0]
+        point, comma = point.fill_null(hours), comma.fill_null(hours)
+        units = units.zip_with(hours.is_null(), pl.Series([TIME_OF_DAY]))
     return Readings(point, comma), units
 
 
 def read_dates(text: pl.Series) -> Readings:
-    """Read folded cells with the day first and with the month first, as moments in UTC."""
+    """Read folded cells with the day first and with the month first.
+
+    A month is its first day. A time stays as written, whatever its zone, so that its hour is true.
+    """
+    for month, first_day in _FIRST_OF_MONTH.items():
+        text = text.str.replace(month, first_day)
     parts = text.str.extract_groups(_MOMENT).struct.unnest()
     shaped = pl.when(pl.col("date").str.contains(_DATE_SHAPE)).then("date")
     words = shaped.str.replace(r"(\d)(?:st|nd|rd|th)\b", "$1").str.replace(r"sept\b", "sep")
     parts = parts.with_columns(date=words.str.extract_all(r"\d+|[a-z]+").list.join("-"))
     date = pl.col("date")
-
-    def number(name: str) -> pl.Expr:
-        return pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
 
     def parse(layout: str) -> pl.Expr:
         return date.str.to_date(layout, strict=False).cast(pl.Datetime("us"))
@@ -120,13 +140,16 @@ def read_dates(text: pl.Series) -> Readings:
             .otherwise(pl.coalesce(parse(f"{order}-%y"), parse("%d-%B-%y")))
         )
 
-    afternoon = 12 * (pl.col("half") == "pm")
-    hour = (number("hour") % 12 + afternoon).fill_null(number("hour"))
-    east = pl.when(pl.col("east") == "-").then(-1).otherwise(1)
-    minutes = (
-        60 * hour + number("minute") - east * (60 * number("zone_hour") + number("zone_minute"))
-    )
-    on_clock = (number("hour") <= 24) & (number("minute") < 60) & (number("second") < 61)
-    microseconds = pl.when(on_clock).then(1e6 * (60 * minutes + number("second"))).round()
-    time = pl.duration(microseconds=microseconds.cast(pl.Int64))
+    time = pl.duration(microseconds=(1e6 * _seconds()).round().cast(pl.Int64))
     return Readings(*parts.select(day=reading("%d-%m") + time, month=reading("%m-%d") + time))
+
+
+def _seconds() -> pl.Expr:
+    """Return the seconds since midnight from the groups of `_CLOCK`, if a clock could show them."""
+    hour, minute, second = (
+        pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
+        for name in ("hour", "minute", "second")
+    )
+    of_day = (hour % 12 + 12 * (pl.col("half") == "pm")).fill_null(hour)
+    on_clock = (hour <= 24) & (minute < 60) & (second < 61)
+    return pl.when(on_clock).then(3600 * of_day + 60 * minute + second)

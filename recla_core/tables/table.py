@@ -1,6 +1,5 @@
 """An open table: its column names, and its rows without the empty ones and the totals."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,12 +10,12 @@ from recla_core.files import FilePath
 from recla_core.tables.formats import open_sheets
 from recla_core.tables.options import Options, note
 from recla_core.tables.sheet import ROW, Sheet, find_header, is_blank, matches, no_header
-from recla_core.tables.spelling import folded, loosely, read_numbers, tidy
-from recla_core.text import quoted
+from recla_core.tables.spelling import tidy
+from recla_core.tables.totals import find_totals, suspects
+from recla_core.text import counted, quoted
 
 MAX_COLUMNS = 10_000
 CELLS_PER_BATCH = 1_000_000
-_SUMMARY_WORDS = r"^(grand |sub)?(totals?|sum|summe|gesamt|totaal|totale|average|mean):?$"
 
 
 @attrs.frozen
@@ -44,50 +43,37 @@ class Table:
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """Yield the rows of data, a few at a time. There is at least one."""
-        size = max(CELLS_PER_BATCH // len(self.names), 2000)
-        held, any_rows = None, False
+        totals = None
+        for batch, is_last in self._filled_batches():
+            if totals is None and len(suspects(batch, is_last)):
+                totals = self._totals()
+            if len(rows := batch.filter(~pl.col(ROW).is_in(totals)) if totals else batch):
+                yield rows
+
+    def _filled_batches(self) -> Iterator[tuple[pl.DataFrame, bool]]:
+        """Yield the rows that aren't empty, and whether they are the last."""
+        size, held = max(CELLS_PER_BATCH // len(self.names), 2000), None
         for batch in self.sheet.batches(self.header, size):
-            batch = batch.filter(~is_blank(batch))
-            if not batch.is_empty():
+            if len(batch := batch.filter(~is_blank(batch))):
                 if held is not None:
-                    yield held
-                held, any_rows = batch, held is not None
+                    yield held, False
+                held = batch
         if held is None:
             raise ValueError(f"{self.path} has a header but no rows of data.")
-        while len(held) > (0 if any_rows else 1) and self._ends_in_summary(held, any_rows):
-            note(f"Left out {self.sheet.place(held[ROW][-1])}, which sums up the rows above it.")
-            held = held.head(-1)
-        if len(held):
-            yield held
+        yield held, True
 
-    def _ends_in_summary(self, last: pl.DataFrame, has_more: bool) -> bool:
-        """Say whether the last row is labelled as a total or a mean, and the arithmetic agrees."""
-        cells = pl.Series([each for each in last.row(-1) if isinstance(each, str)], dtype=pl.String)
-        if not loosely(cells).str.contains(_SUMMARY_WORDS).any():
-            return False
-        end = last[ROW][-1]
-        claims = {name: _amounts(last[name].tail(1)) for name in last.columns[1:]}
-        claims = {name: claim for name, claim in claims.items() if claim.row(0) != (None, None)}
-        sums: Counter[tuple[str, int]] = Counter()
-        counts: Counter[str] = Counter()
-        for batch in self.sheet.batches(self.header, 100_000) if has_more else [last]:
-            above = batch.filter(pl.col(ROW) < end)
-            for name in claims:
-                amounts = _amounts(above[name])
-                sums.update({(name, n): total for n, total in enumerate(amounts.sum().row(0))})
-                counts[name] += amounts.to_series().count()
-        return any(
-            abs(total / divisor - claims[name][0, n]) < 1e-3 * abs(total / divisor)
-            for (name, n), total in sums.items()
-            for divisor in (1, max(counts[name], 1))
-        )
-
-
-def _amounts(cells: pl.Series) -> pl.DataFrame:
-    """Read a column with decimal points and with decimal commas, whichever it turns out to use."""
-    text = cells if cells.dtype == pl.String else pl.Series([None] * len(cells), dtype=pl.String)
-    readings, _ = read_numbers(folded(text))
-    return pl.DataFrame({"point": readings.values(0), "comma": readings.values(1)})
+    def _totals(self) -> list[int]:
+        totals, kept = find_totals(self._filled_batches())
+        if totals:
+            more = f", and {counted(len(totals) - 1, 'more such row')}" * (len(totals) > 1)
+            note(f"Left out {self.sheet.place(totals[0])}, which sums up the rows above it{more}.")
+        if kept:
+            note(
+                f"Kept {counted(len(kept), 'row')} labelled like a total, first "
+                f"{self.sheet.place(kept[0])}: the rows above don't add up to it. "
+                "Remove any that is no data."
+            )
+        return totals
 
 
 @contextmanager

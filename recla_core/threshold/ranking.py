@@ -25,7 +25,8 @@ def rank_features(
 
     A column of numbers or dates has Pearson's correlation, with its sign; gaps count as the
     median. Categories have no order, so theirs is the correlation of the target with each
-    category's mean, from 0 to 1. A constant column has 0, and comes last.
+    category's mean, from 0 to 1, less what so many means would fit by chance. A constant column
+    has 0, and comes last.
 
     Parameters
     ----------
@@ -62,6 +63,8 @@ def rank_features(
         is_category = data.schema.columns[feature.column].kind == "category"
         if is_category or feature.kind == "value":
             inputs[feature.column].append(position)
+    weights = np.ones(len(standard)) if data.weights is None else data.weights
+    n_rows = weights.sum() ** 2 / (weights**2).sum()
     varying, constant = [], []
     for column, own in zip(data.schema.columns, inputs, strict=True):
         solver = LeastSquares(encoded[:, own], data.weights)
@@ -73,8 +76,18 @@ def rank_features(
             # Means from other rows can run against the target, which is no sign of a link.
             from_other_rows = encoder.features[own[0]].kind == "mean"
             correlation = max(correlation, 0.0) if from_other_rows else abs(correlation)
+            correlation = _adjusted(correlation, solver.whitening.shape[1], n_rows)
         varying.append(Ranked(column.name, correlation))
     return sorted(varying, key=lambda each: -abs(each.correlation)) + constant
+
+
+def _adjusted(correlation: float, n_slopes: int, n_rows: float) -> float:
+    """Discount each slope past the first, so that two categories score as 0 and 1 would."""
+    if n_slopes == 1:
+        return correlation
+    spare = n_rows - 1 - n_slopes
+    unexplained = (1 - correlation**2) * (n_rows - 2) / spare if spare > 0 else 1
+    return float(np.sqrt(max(0, 1 - unexplained)))
 
 
 def _correlation(solver: LeastSquares, standard: Floats) -> float:

@@ -49,6 +49,12 @@ def test_a_failure_is_reported_after_the_rest_are_written(run, monkeypatch):
     assert pl.read_csv("out.csv")["error"].count() == 4
 
 
+def test_the_target_that_it_chose_is_named(run):
+    result = run("--learner lda")
+    assert "the last column: 'y'" in result.stderr
+    assert "| Table | Target |" in result.stdout and "| a     | y      |" in result.stdout
+
+
 def test_a_note_names_its_file(run):
     with open("b.csv", "a") as file:
         file.write("1,p,\n")
@@ -59,6 +65,7 @@ def test_a_note_names_its_file(run):
     ("line", "words"),
     [
         ("--csv a.csv", "is an input"),
+        ("--markdown c.csv", "a table's name"),
         ("--plot ranks.txt", "must end in .png"),
         ("--markdown nowhere/out.md", "no folder"),
         ("--splitter kmeans", "No splitter is named 'kmeans'"),

@@ -41,6 +41,24 @@ def test_fit_prints_methods_intervals_rules_and_an_optimistic_error():
     assert (result.exit_code, result.stderr) == (0, "")
 
 
+def test_quantiles_can_come_before_the_files():
+    recla(f"{QUICK} -o m")
+    assert recla("predict --quantiles 0.1 0.9 m t.csv").stdout.startswith("prediction,q0.1,q0.9\n")
+
+
+@pytest.mark.parametrize("fit", [f"{QUICK} -o m", "threshold t.csv --target y --positive 1 -o m"])
+def test_a_saved_model_reads_new_files_as_it_read_the_first(fit):
+    Path("t.csv").write_text("x,y\n" + "".join(f"{n}.000,{int(n > 100)}\n" for n in range(1, 201)))
+    recla(f"{fit} --decimal comma")
+    Path("new.csv").write_text("x\n150.000\n")
+    assert float(recla("predict m new.csv").stdout.split()[1]) == 1
+
+
+def test_mape_names_the_line_of_a_zero():
+    Path("t.csv").write_text("x,y\n1,\n2,5\n3,0\n")
+    assert "zero in line 4" in recla(f"{FIT} --metric mape").stderr
+
+
 def test_the_commands_give_what_python_gives(frame):
     options = "--learner lda --splitter km --search vni --folds 3 --metric rmse --seed 7 --drop D"
     summary = json.loads(recla(f"{FIT} {options} --json -o m --progress").stdout)
@@ -129,9 +147,12 @@ def test_users_text_stays_text_in_the_terminal_and_in_csv():
         (f"{FIT} -o out --report out", "is another output"),
         ("predict t.csv t.csv", "isn't a RECLA model file"),
         ("predict link.csv t.csv -o t.csv", "is an input"),
+        (f"{FIT} --output other.CSV", "a table's name"),
+        (f"{FIT} --report other.parquet", "a table's name"),
+        (f"{FIT} --evaluator holdout --folds 3", "Leave out --folds"),
         ("predict t.csv t.csv --quantiles 10 90", "levels from 0 to 1"),
         ("predict t.csv t.csv --quantiles 0,9", "decimal points"),
-        ("predict t.csv t.csv out.csv", "unexpected argument 'out.csv'"),
+        ("predict t.csv t.csv out.csv", "extra argument (out.csv)"),
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_no_file(line, message):

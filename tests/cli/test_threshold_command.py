@@ -158,6 +158,7 @@ def test_labels_stay_text_in_the_terminal(visits):
         ("--least-recall 95", "such as 0.95"),
         ("--learner kn", "No learner is named 'kn'"),
         ("--scaling minmax", "--learner knn"),
+        ("--output other.xlsx", "a table's name"),
         ("--learner knn --scaling unit", "zscore, minmax"),
         ("--drop dose --drop age --drop ward", "no column"),
         ("--output visits.csv", "is an input"),

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
@@ -225,3 +226,16 @@ def test_a_kill_during_save_leaves_the_earlier_file_whole(saved):
     process = subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, saved], check=False)
     assert process.returncode == -signal.SIGKILL
     assert saved.read_bytes() == earlier
+
+
+def test_a_range_of_counts_needs_no_trust(table, path):
+    save(quick(n_intervals=range(2, 5)).fit(*table), path)
+    assert load(path).n_intervals == range(2, 5)
+
+
+def test_a_search_tree_needs_trust_and_brute_force_does_not(table, path):
+    save(quick(KNeighborsClassifier()).fit(*table), path)
+    with pytest.raises(TypeError, match="KDTree"):
+        load(path)
+    save(model := quick(KNeighborsClassifier(algorithm="brute")).fit(*table), path)
+    assert np.array_equal(load(path).predict(table[0]), model.predict(table[0]))

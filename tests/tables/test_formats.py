@@ -60,6 +60,13 @@ def test_parquet_keeps_its_types_and_loses_a_pandas_index(tmp_path):
         assert read_table(tmp_path / "t[1].parquet", "price").rows() == ROWS
 
 
+def test_parquet_times_stay_as_the_local_clock_shows_them(tmp_path):
+    moment = pd.Timestamp("2024-03-25 00:30", tz="Europe/Oslo")
+    pd.DataFrame({"at": [moment], "time": [dt.time(8, 30)], "y": 1}).to_parquet(tmp_path / "t.pq")
+    with pytest.warns(TableWarning, match="times as hours"):
+        assert read_table(tmp_path / "t.pq").row(0) == (dt.datetime(2024, 3, 25, 0, 30), 8.5, 1)
+
+
 def test_arff_has_dates_and_gaps(saved):
     assert read_table(saved(ARFF, "t.arff"), "price").rows() == ROWS
 

@@ -85,7 +85,7 @@ def test_a_doubtful_cell_is_settled_by_an_option_or_by_other_cells(saved, text, 
 def test_unambiguous_spellings_of_a_date_agree(saved):
     spellings = [
         *("2024-03-25", "2024/3/25", "25.03.2024", "3/25/2024", "25 March 2024", "25-Mar-24"),
-        *("Mar 25, 2024", "Monday, 25th March 2024", "2024-03-25T02:00:00+02:00"),
+        *("Mar 25, 2024", "Monday, 25th March 2024", "2024-03-25T00:00:00+02:00"),
     ]
     path = saved("x,y\n" + "".join(f'"{each}",1\n' for each in spellings))
     assert set(read_table(path, "y")["x"]) == {dt.datetime(2024, 3, 25)}
@@ -99,6 +99,9 @@ def test_unambiguous_spellings_of_a_date_agree(saved):
         ("x,y\na,2\nb,4\nTotal,6\n", "line 4, which sums up", ["a", "b"]),
         ("x,y\n0150,2\n5003,4\n", "codes such as '0150'", ["0150", "5003"]),
         ("x,y\n5 kg,2\n7 kg,4\n", "without their unit, 'kg'", [5, 7]),
+        ("x,y\n$5,2\n7,4\n", "without their unit, '.'", [5, 7]),
+        ("x,y\n40%,2\n0.7 %,4\n", "percentages as fractions", [0.4, 0.007]),
+        ("x,y\n08:30,2\n1:15 PM,4\n0:00:36,1\n", "times as hours", [8.5, 13.25, 0.01]),
         ("x,y\nOslo,1\nOslo,2\noslo,3\n", "read 'oslo' as 'Oslo'", ["Oslo"] * 3),
         (",x,y\n0,5,1\n1,6,2\n", "column 1, which has no name", [5, 6]),
     ],
@@ -108,8 +111,56 @@ def test_whatever_is_left_out_or_reinterpreted_is_reported(saved, text, note, va
         assert read_table(saved(text), "y")["x"].to_list() == values
 
 
-def test_a_category_named_total_stays_if_it_is_no_sum(saved):
-    assert len(read_table(saved("x,y\nShell,2\nEsso,4\nTotal,5\n"), "y")) == 3
+@pytest.mark.parametrize(
+    "month", ["2021-03", "2021/03", "3/2021", "Mar 2021", "March, 2021", "Mar-21", "Mar '21"]
+)
+def test_a_month_is_its_first_day(saved, month):
+    assert read_table(saved(f'x,y\n"{month}",1\n'), "y")["x"][0] == dt.datetime(2021, 3, 1)
+
+
+def test_a_time_stays_as_written_whatever_its_zone(saved):
+    path = saved("x,y\n2024-03-25T00:30+01:00,1\n2024-03-25 00:30:00-0800,2\n2024-03-25T00:30Z,3\n")
+    assert set(read_table(path, "y")["x"]) == {dt.datetime(2024, 3, 25, 0, 30)}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,1,2 b,2,1 c,3,4 d,1,1 ,7,8",
+        "a,1,2 b,2,1 c,3,4 d,1,1 Total_sales,7,8",
+        "a,1,2 b,2,1 c,3,4 d,1,1 Total,7,8 Mean,1.75,2",
+        "a,1,2 b,2,1 Subtotal,3,3 c,3,4 d,1,1 Subtotal,4,5 Total,7,8",
+        "a,1,2 b,2,1 Subtotal,3,3 c,3,4 d,1,1 Subtotal,4,5 ,7,8",
+        "a,1,2 a_total,1,2 b,2,1 b_total,2,1 c,3,4 c_total,3,4 d,1,1 d_total,1,1 East_total,4,5",
+    ],
+)
+def test_rows_that_the_arithmetic_proves_to_be_totals_are_left_out(saved, rows):
+    path = saved("name,x,y\n" + rows.replace(" ", "\n").replace("_", " "))
+    with pytest.warns(TableWarning, match="sums up"):
+        assert read_table(path, "y")["name"].to_list() == list("abcd")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["Shell,2 Esso,4 Total,5", "a,1 b,2 Total,3 a,5 Total,9 b,4 Total,20 a,1 a,1 a,1"],
+)
+def test_a_category_named_total_stays_with_a_note(saved, rows):
+    with pytest.warns(TableWarning, match="Kept .* labelled like a total, first line 4"):
+        assert len(read_table(saved("x,y\n" + rows.replace(" ", "\n")), "y")) == len(rows.split())
+
+
+@pytest.mark.parametrize("rows", ["a,1 b,2 c,4 ,6", "a,1 b,2 ,3", "a,0 b,1 c,0 ,1"])
+def test_a_last_row_with_a_gap_is_data_without_good_proof(saved, rows):
+    assert len(read_table(saved("x,y\n" + rows.replace(" ", "\n")), "y")) == len(rows.split())
+
+
+def test_a_grade_named_average_is_data(saved):
+    assert len(read_table(saved("x,y\naverage,2020\ngood,2022\naverage,2021\n"), "y")) == 3
+
+
+def test_a_zero_that_mape_cannot_take_gets_its_line(saved):
+    with pytest.raises(ValueError, match="zero in line 5"):
+        read_table(saved("Title\nx,y\n\n1,2\n3,0\n"), "y", metric="mape")
 
 
 def test_columns_can_be_dropped_or_read_as_categories(saved):
@@ -156,6 +207,11 @@ class TestInSeveralParts:
     def test_a_late_mistake_gets_its_line(self, saved, last):
         with pytest.raises(ValueError, match="line 4503"):
             read_table(saved("x,y\n\n" + "1,2\n" * 4500 + f"{last}\n1,2\n"), "y")
+
+    def test_subtotals_are_found_in_every_part(self, saved):
+        text = "x,y\n" + ("a,2\n" * 1500 + "Subtotal,3000\n") * 3 + "Total,9000\n"
+        with pytest.warns(TableWarning, match="line 1502.* 3 more"):
+            assert read_table(saved(text), "y")["y"].to_list() == [2] * 4500
 
     def test_a_total_alone_in_the_last_part_is_left_out(self, saved):
         with pytest.warns(TableWarning, match="line 2001"):

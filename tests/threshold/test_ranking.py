@@ -35,8 +35,18 @@ def test_a_constant_column_ranks_after_an_uncorrelated_one():
 def test_categories_correlate_through_their_means(table):
     X, y = table
     kinds = pd.Series(np.array(["b", "c", "a"])[np.digitize(X[:, 0], [-0.5, 0.5])])
-    expected = np.corrcoef(pd.Series(y).groupby(kinds).transform("mean"), y)[0, 1]
+    plain = np.corrcoef(pd.Series(y).groupby(kinds).transform("mean"), y)[0, 1]
+    expected = np.sqrt(1 - (1 - plain**2) * 198 / 197)
     assert rank_features(pd.DataFrame({"kind": kinds}), y)[0].correlation == pytest.approx(expected)
+
+
+def test_noise_in_many_categories_seldom_outranks_a_real_predictor():
+    wins = 0
+    for draw in map(np.random.default_rng, range(20)):
+        X = pd.DataFrame({"real": draw.normal(size=100), "noise": draw.integers(30, size=100)})
+        y = 0.45 * X["real"] + draw.normal(size=100)
+        wins += rank_features(X.astype({"noise": "category"}), y)[0].column == "real"
+    assert wins >= 17
 
 
 def test_identifiers_do_not_look_like_causes(table):
