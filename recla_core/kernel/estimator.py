@@ -51,11 +51,8 @@ class TableEstimator(BaseEstimator):
         self.n_features_in_ = len(schema.columns)
         name = getattr(y, "name", None)
         self.target_name_ = name if isinstance(name, str) and name else "y"
-        for stale in (
-            "feature_names_in_",
-            "notation_",
-        ):  # The latter is how a file spelt its cells.
-            self.__dict__.pop(stale, None)
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.pop("notation_", None)  # How the last fit's file spelt its cells.
         if schema.named:
             self.feature_names_in_ = np.array([each.name for each in schema.columns], dtype=object)
 
