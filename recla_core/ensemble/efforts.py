@@ -23,7 +23,7 @@ class Recipe:
 
 
 def _default(n_rows: int) -> Recipe:
-    growth = 1 + n_rows // 10_000  # Larger leaves bound the size of the trees.
+    growth = 1 + n_rows // 50_000  # Larger leaves bound the size of the trees.
     # The blend averages away much of the network's noise, so it takes less decay than alone.
     network = configure(get("learner", "mlp"), weight_decay=1.0)
     members = {"ordinal_forest": _forest(20, 10, growth), "mlp": network}
@@ -32,7 +32,7 @@ def _default(n_rows: int) -> Recipe:
 
 
 def _fast(n_rows: int) -> Recipe:
-    growth = 1 + n_rows // 10_000
+    growth = 1 + n_rows // 50_000
     centres = _centres(
         GaussianProcess(n_steps=30, batch_size=128, max_rows=1500),
         BoostedTrees(n_estimators=40, learning_rate=0.35),

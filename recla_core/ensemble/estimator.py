@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from recla_core.ensemble.blending import SCORED, crps
 from recla_core.ensemble.crossfit import one_thread
 from recla_core.ensemble.efforts import make_recipe
-from recla_core.ensemble.recall import Recall
+from recla_core.ensemble.recall import Recall, merge_copies
 from recla_core.ensemble.stack import HeldOut, fit_stack
 from recla_core.ensemble.support import distribution_of, match_ties, possible_values
 from recla_core.kernel.arrays import Floats, Rows, weighted_mean
@@ -109,22 +109,21 @@ class ReclaEnsemble(DistributionRegressor):
         self
         """
         seed = draw_seed(self.random_state)
-        data = check_dataset(X, y, sample_weight, groups)
+        given = check_dataset(X, y, sample_weight, groups)
+        data, splits = merge_copies(given, make_folds(self.evaluator, given, seed))
         recipe = make_recipe(self.effort, self.members, self.centres, len(data))
-        splits = make_folds(self.evaluator, data, seed)
         with progress_bar(self.verbose, "Models") as step, one_thread():
             stack, held_out = fit_stack(recipe, data, splits, seed, self.n_jobs, step)
 
         truth, weights = data.y[held_out.rows], held_out.weights
         blend = np.tensordot(stack.shares, held_out.quantiles, 1)
-        seen = data.y if data.copies is None else data.y[np.unique(data.copies)]
-        support = match_ties(possible_values(seen, stack.warp), blend, truth, weights)
+        support = match_ties(possible_values(data.y, stack.warp), blend, truth, weights)
         n_rows, n_groups = count_held_out(splits, data)
         self.calibration_ = calibrate([(distribution_of(blend, support), truth)], weights, n_groups)
         self.stack_, self.support_, self.n_calibration_rows_ = stack, support, n_rows
         self.recall_ = None
-        if data.copies is not None:
-            self.recall_ = Recall.fit(stack.inputs(data.rows), data.y, support)
+        if given.copies is not None:
+            self.recall_ = Recall.fit(stack.inputs(given.rows), given.y, support)
         self._record_scores(held_out, blend, truth)
         self._remember_columns(data.schema, y)
         return self

@@ -1,6 +1,7 @@
-"""Answer for a copy of a training row, in a table whose copies have proved to share a target.
+"""Learn once from rows that are copies of each other, and recall them when they come again.
 
-The folds keep copies together, so the weights and the calibration speak for new rows alone.
+No held-out row has a copy among the training rows, so the weights and the calibration speak for
+new rows alone.
 """
 
 from hashlib import blake2b
@@ -11,9 +12,21 @@ import numpy as np
 
 from recla_core.ensemble.voters import LEVELS
 from recla_core.kernel.arrays import Floats
+from recla_core.kernel.dataset import Dataset
+from recla_core.kernel.folds import Split
 from recla_core.kernel.target import Marginal
 
 LEAST_TRUST = 0.9
+
+
+def merge_copies(data: Dataset, splits: list[Split]) -> tuple[Dataset, list[Split]]:
+    """Make each set of copies one row with their weight. Apart, they would hide the noise."""
+    if data.copies is None:
+        return data, splits
+    first, numbers = np.unique(data.copies, return_inverse=True)
+    weights = np.bincount(numbers, data.weights).astype(np.float64)
+    merged = attrs.evolve(data.subset(first), weights=weights)
+    return merged, [(np.unique(numbers[train]), np.unique(numbers[test])) for train, test in splits]
 
 
 @attrs.frozen(eq=False)

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from joblib import parallel_config
 from scipy import sparse, stats
+from sklearn.datasets import make_regression
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
@@ -144,13 +145,14 @@ def test_intervals_hold_for_new_groups():
     assert np.mean((low <= y[480:]) & (y[480:] <= high)) > 0.82
 
 
-def test_copies_get_their_own_target_and_leave_new_rows_their_intervals(table, tmp_path):
-    X, y = table
-    save(fast().fit(X[:100].repeat(3, axis=0), y[:100].repeat(3)), tmp_path / "model.recla")
+def test_copies_get_their_own_target_and_leave_new_rows_their_intervals(tmp_path):
+    X, y = make_regression(2200, 4, noise=20, random_state=0)
+    save(fast().fit(X[:200].repeat(3, axis=0), y[:200].repeat(3)), tmp_path / "model.recla")
     model = load(tmp_path / "model.recla")
-    np.testing.assert_allclose(model.predict(X[:100]), y[:100], atol=0.01)
-    low, high = model.predict_interval(X[100:]).T
-    assert np.mean((low <= y[100:]) & (y[100:] <= high)) > 0.82
+    np.testing.assert_allclose(model.predict(X[:200]), y[:200], atol=0.2)
+    assert not np.isin(model.predict(X[200:]), y).any()
+    low, high = model.predict_interval(X[200:]).T
+    assert 0.85 < np.mean((low <= y[200:]) & (y[200:] <= high)) < 0.96
 
 
 def test_rows_that_merely_coincide_are_not_recalled(table):
