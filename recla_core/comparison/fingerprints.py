@@ -19,8 +19,15 @@ from recla_core.comparison.packages import is_library
 from recla_core.kernel.hookspecs import HOOKS
 from recla_core.kernel.registry import find
 
-# These differ from one process to the next, or appear when a class is first used.
-_INCIDENTAL = {"__hash__", "__slotnames__", "__dict__", "__weakref__", "_abc_impl"}
+# These differ by process or by place in a file, or appear when a class is first used.
+_INCIDENTAL = {
+    "__firstlineno__",
+    "__hash__",
+    "__slotnames__",
+    "__dict__",
+    "__weakref__",
+    "_abc_impl",
+}
 
 
 class Fingerprint:

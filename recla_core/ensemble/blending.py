@@ -99,11 +99,3 @@ def blend_weights(quantiles: Floats, z: Floats, weights: Floats) -> Floats:
     ).x
     shares[shares < 1e-6] = 0
     return shares / shares.sum()
-
-
-def crps(quantiles: Floats, y: Floats, weights: Floats) -> float:
-    """Return twice the mean pinball loss of quantiles at the `SCORED` levels."""
-    misses = y[:, None] - quantiles
-    return float(
-        2 * weighted_mean((misses * (LEVELS[SCORED] - (misses < 0))).mean(axis=1), weights)
-    )

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recla_core.ensemble.blending import SCORED, crps
+from recla_core.ensemble.blending import SCORED
 from recla_core.ensemble.crossfit import one_thread
 from recla_core.ensemble.efforts import make_recipe
 from recla_core.ensemble.recall import Recall, merge_copies
@@ -17,6 +17,7 @@ from recla_core.kernel.dataset import check_dataset, draw_seed
 from recla_core.kernel.distribution import Distribution
 from recla_core.kernel.estimator import DistributionRegressor
 from recla_core.kernel.folds import count_held_out, make_folds
+from recla_core.kernel.metrics import crps
 from recla_core.kernel.progress import progress_bar
 
 
@@ -131,7 +132,7 @@ class ReclaEnsemble(DistributionRegressor):
     def _record_scores(self, held_out: HeldOut, blend: Floats, y: Floats) -> None:
         stack, weights = self.stack_, held_out.weights
         scores = [
-            crps(stack.warp.inverse(quantiles[:, SCORED]), y, weights)
+            float(weighted_mean(crps(y, stack.warp.inverse(quantiles[:, SCORED])), weights))
             for quantiles in (*held_out.quantiles, blend)
         ]
         self.crps_ = scores.pop()

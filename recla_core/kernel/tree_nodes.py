@@ -51,9 +51,9 @@ class TreeNodes:
         parents = np.flatnonzero(self.left != -1)
         children = np.array([self.left[parents], self.right[parents]])
         if not (
-            np.array_equal(np.sort(children.ravel()), np.arange(1, n_nodes))
-            and (children > parents).all()
-            and np.isin(self.feature[parents], np.arange(n_features)).all()
+            ((children > parents) & (children < n_nodes)).all()
+            and (np.bincount(children.ravel(), minlength=n_nodes)[1:] == 1).all()
+            and ((self.feature[parents] >= 0) & (self.feature[parents] < n_features)).all()
         ):
             raise ValueError("The tree has a node or feature index that is out of range.")
 

@@ -149,7 +149,7 @@ def test_a_damaged_file_is_called_so(saved, damage):
         ("forest", "left_child", 10**6),
         ("forest", "right_child", 0),
         ("forest", "feature", 4),
-        ("ordinal_forest", "feature", -5),
+        ("forest", "feature", -5),
         ("boosting", "left", 10**6),
         ("boosting", "feature_idx", 5),
     ],
@@ -170,10 +170,12 @@ def test_a_tree_with_an_index_out_of_range_is_refused(learner, field, wrong, tab
         load(path)
 
 
-@pytest.mark.parametrize("field", ["left", "feature"])
-def test_the_default_tree_is_checked_too(field, table, path):
-    model = quick().fit(*table)
-    getattr(model.learner_.model_, field)[0] = 10**6
+@pytest.mark.parametrize("learner", ["tree", "ordinal_forest"])
+@pytest.mark.parametrize(("field", "wrong"), [("left", 10**6), ("feature", 10**6), ("feature", -5)])
+def test_trees_of_plain_arrays_are_checked_too(learner, field, wrong, table, path):
+    model = quick(learner).fit(*table)
+    nodes = model.learner_.model_ if learner == "tree" else model.learner_.trees_[-1]
+    getattr(nodes, field)[0] = wrong
     save(model, path)
     with pytest.raises(ValueError, match="index that is out of range"):
         load(path)

@@ -1,7 +1,9 @@
 """Extra trees that each learn several cuts at once."""
 
+from functools import cached_property
 from typing import Any
 
+import attrs
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
@@ -9,6 +11,9 @@ from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import Tags, check_random_state
 
 from recla_builtin.learners.ordered import Array, OrderedClassifier
+from recla_builtin.learners.scaling import fit_scaler
+from recla_builtin.learners.walking import as_float32, make_walker
+from recla_core import TreeNodes
 
 
 class OrdinalForest(OrderedClassifier):
@@ -49,12 +54,20 @@ class OrdinalForest(OrderedClassifier):
         tags.input_tags.sparse = True
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_walkers"}
+
+    @cached_property
+    def _walkers(self) -> list[Any]:
+        return [make_walker(tree, self.n_features_in_) for tree in self.trees_]
+
     def _fit(self, X: Any, labels: Array, weights: Array | None) -> None:
         if min(self.n_estimators, self.n_cuts) < 1:
             raise ValueError("n_estimators and n_cuts must be at least 1.")
         random = check_random_state(self.random_state)
-        self.origin_, self.unit_ = _units(X)
-        X = self._single_precision(X)
+        # scikit-learn's trees work in float32 and ignore differences under 1e-7.
+        self.scaler_ = fit_scaler(X := X.astype(float, copy=False), "robust")
+        X = as_float32(self.scaler_.transform(X))
         by_column = X.tocsc() if sparse.issparse(X) else np.asfortranarray(X)
         self.trees_ = []
         for index in range(self.n_estimators):
@@ -67,8 +80,9 @@ class OrdinalForest(OrderedClassifier):
             )
             with config_context(skip_parameter_validation=index > 0):
                 tree.fit(by_column, above.astype(float), weights, check_input=False)
-            tree.random_state = None
-            self.trees_.append(tree)
+            nodes = TreeNodes.from_sklearn(tree.tree_)
+            self.trees_.append(attrs.evolve(nodes, probabilities=np.empty((len(nodes.left), 0))))
+        self.__dict__.pop("_walkers", None)
         leaves = self._leaves(X)
         counts = np.ones(len(labels)) if weights is None else weights
         rows_by_class = sparse.csr_array((counts, (np.arange(len(labels)), labels)))
@@ -78,30 +92,12 @@ class OrdinalForest(OrderedClassifier):
         )
 
     def _probabilities(self, X: Any) -> Array:
-        return (self._leaves(self._single_precision(X)) @ self.leaf_shares_).toarray()
-
-    def _single_precision(self, X: Any) -> Any:
-        """Rescale, since trees work in float32 and take values within 1e-7 for equal."""
-        if not sparse.issparse(X):
-            return ((X - self.origin_) / self.unit_).clip(-1e30, 1e30).astype(np.float32)
-        if self.origin_.any():
-            return self._single_precision(X.toarray())
-        values = (X.data / self.unit_[X.indices]).clip(-1e30, 1e30).astype(np.float32)
-        indices, starts = X.indices.astype(np.int32), X.indptr.astype(np.int32)
-        return sparse.csr_array((values, indices, starts), shape=X.shape)
+        return (self._leaves(as_float32(self.scaler_.transform(X))) @ self.leaf_shares_).toarray()
 
     def _leaves(self, X: Any) -> Any:
         """Mark each row's leaf in each tree, among the nodes of all the trees."""
-        starts = np.cumsum([0] + [tree.tree_.node_count for tree in self.trees_])
-        nodes = np.column_stack([tree.tree_.apply(X) for tree in self.trees_]) + starts[:-1]
+        starts = np.cumsum([0] + [len(tree.left) for tree in self.trees_])
+        nodes = np.column_stack([walker.apply(X) for walker in self._walkers]) + starts[:-1]
         rows = np.arange(len(nodes) + 1) * len(self.trees_)
         shape = (len(nodes), starts[-1])
         return sparse.csr_array((np.ones(nodes.size), nodes.ravel(), rows), shape=shape)
-
-
-def _units(X: Any) -> tuple[Array, Array]:
-    """Return a middle value and a typical distance from it, for each column."""
-    if sparse.issparse(X):
-        return np.zeros(X.shape[1]), np.ones(X.shape[1])
-    low, middle, high = np.quantile(X.astype(float), [0.1, 0.5, 0.9], axis=0)
-    return middle, np.where(high > low, high - low, 1.0)

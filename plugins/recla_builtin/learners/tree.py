@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.tree import DecisionTreeRegressor
 
 from recla_builtin.learners.base import SharedWorkClassifier
+from recla_builtin.learners.walking import as_float32, make_walker
 from recla_core import Floats, Integers, TreeNodes
 
 SHRINKAGES = (0.0, 1.0, 3.0, 8.0, 20.0, 50.0, 120.0, 300.0)
@@ -97,21 +98,10 @@ class OrdinalTree(SharedWorkClassifier):
 
     @cached_property
     def _walker(self) -> Any:
-        """scikit-learn's compiled walk, over our arrays. Only the arrays are ever saved."""
         nodes = self.model_
-        nodes.check(self.n_features_in_)  # The compiled walk trusts its indices.
-        # Unpickle by hand, with a one-leaf tree to show the installed version's layout.
-        pattern = DecisionTreeRegressor().fit(np.zeros((1, self.n_features_in_)), [0]).tree_
-        make, arguments, state = pattern.__reduce__()
-        walker = make(*arguments)
-        table = np.zeros(len(nodes.left), dtype=state["nodes"].dtype)
-        table["left_child"], table["right_child"] = nodes.left, nodes.right
-        table["feature"] = feature = np.where(nodes.left == -1, 0, nodes.feature)
+        feature = nodes.feature.clip(0, self.n_features_in_ - 1)
         scaled = (nodes.threshold - self.scaler_.centre[feature]) * self.scaler_.factor[feature]
-        table["threshold"] = as_float32(scaled)
-        values = np.zeros((len(table), 1, 1))
-        walker.__setstate__({**state, "node_count": len(table), "nodes": table, "values": values})
-        return walker
+        return make_walker(attrs.evolve(nodes, threshold=as_float32(scaled)), self.n_features_in_)
 
     def _scaling(self) -> str:
         # scikit-learn's trees work in float32 and ignore differences under 1e-7.
@@ -190,14 +180,6 @@ def leaf_size(learner: Any, n_rows: int) -> int:
     """Return the learner's least number of rows in a leaf."""
     chosen = learner.min_samples_leaf
     return -(-n_rows // ROWS_PER_LEAF_ROW) if chosen is None else chosen
-
-
-def as_float32(X: Any) -> Any:
-    """Convert for scikit-learn's trees, which refuse what overflows."""
-    if not sparse.issparse(X):
-        return X.clip(-1e30, 1e30, out=np.empty_like(X, dtype=np.float32), casting="same_kind")
-    indices = (X.indices.astype(np.int32), X.indptr.astype(np.int32))
-    return sparse.csr_matrix((as_float32(X.data), *indices), shape=X.shape)
 
 
 def _ordinal_codes(n_classes: int) -> Floats:

@@ -7,7 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from recla_builtin.learners.base import SharedWorkClassifier
-from recla_builtin.learners.tree import as_float32, leaf_size
+from recla_builtin.learners.tree import leaf_size
+from recla_builtin.learners.walking import as_float32
 from recla_core import Floats, Integers
 
 
@@ -86,10 +87,13 @@ class Logistic(SharedWorkClassifier):
         return np.max(self.model_.n_iter_)
 
     def _learn(self, study: tuple[Any, Floats | None], labels: Integers) -> Any:
+        if not self.C > 0:
+            raise ValueError(f"C must be positive, not {self.C!r}.")
         X, weights = study
-        if weights is not None:  # Shares that sum to 1 would count as one row against the penalty.
-            weights = weights / min(1, weights.mean())
-        return LogisticRegression(**self.get_params()).fit(X, labels, sample_weight=weights)
+        # Shares that sum to 1 would count as one row against the penalty.
+        counts = np.ones(len(labels)) if weights is None else weights / min(1, weights.mean())
+        # C goes in through the weights, since scikit-learn 1.10 renames that option.
+        return LogisticRegression(max_iter=self.max_iter).fit(X, labels, self.C * counts)
 
     def _answer(self, model: Any, view: Any) -> Floats:
         return model.predict_proba(view)
