@@ -11,7 +11,7 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from recla_core.files import FilePath, atomic_write, check_archive, check_size
-from recla_core.model_files.names import FULL_MODULES, OTHER_TYPES, OWN_TYPES
+from recla_core.model_files.names import OTHER_TYPES, OWN_TYPES
 from recla_core.model_files.versions import (
     changed_versions,
     installed_version,
@@ -56,7 +56,6 @@ def save(model: Any, path: FilePath) -> None:
     def to_stable(module: str, name: str) -> tuple[str, str]:
         if f"{module}.{name}" in _NAME_OF:
             return _OWN_MODULE, _NAME_OF[f"{module}.{name}"]
-        module = FULL_MODULES.get(module, module)
         _check_storable(module, name)
         modules.add(module)
         return module, name

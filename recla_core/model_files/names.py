@@ -61,9 +61,6 @@ OWN_TYPES = {
     "ThresholdAsFeature": "recla_builtin.learners.reductions.ThresholdAsFeature",
 }
 
-FULL_MODULES = {"_loss": "sklearn._loss._loss"}
-"""Modules that give only the end of their name in scikit-learn 1.8."""
-
 SKLEARN_TREE = "sklearn.tree._tree.Tree"
 BOOSTED_TREE = "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"
 
@@ -71,7 +68,7 @@ OTHER_TYPES = (
     "builtins.range",
     "collections.OrderedDict",
     "numpy.dtype",
-    f"{FULL_MODULES['_loss']}.CyHalfBinomialLoss",
+    "sklearn._loss._loss.CyHalfBinomialLoss",
     # skops leaves these out because it can't check their indices. We do.
     "scipy.sparse._csr.csr_array",
     SKLEARN_TREE,
