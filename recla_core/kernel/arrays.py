@@ -32,6 +32,13 @@ def take(values: Any, rows: Any) -> Any:
     return nw.from_native(values, eager_only=True)[rows, :].to_native()
 
 
+def surely_finite(values: Floats) -> bool:
+    """Rule out NaN and infinity, several times as fast as `isfinite`. Huge numbers fail too."""
+    flat = values.ravel(order="K")
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(flat @ flat))
+
+
 def weighted_mean(values: Floats, weights: Floats | None) -> Any:
     """Average along the last axis, without the overhead of `numpy.average`."""
     if weights is None:

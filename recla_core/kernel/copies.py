@@ -20,7 +20,10 @@ REPEATED_SHARES = (1 / 6, 4 / 5)
 def find_copies(rows: Rows, y: Floats) -> Integers | None:
     """Return the position of each row's first copy, or None if there are none."""
     least, most = (share * len(y) for share in REPEATED_SHARES)
-    if np.count_nonzero(np.diff(np.sort(y)) == 0) < least:
+    # A quick look first. With that many repeats, a sample of this size has some 60 of them.
+    size = min(len(y), int(20 * len(y) ** 0.5))
+    sample = np.random.default_rng(0).choice(len(y), size, replace=False)
+    if len(np.unique(_hash_rows(rows[sample]) + _hash(y[sample], -1))) == size:
         return None
     features = _hash_rows(rows)
     sizes = np.unique(features, return_counts=True)[1]

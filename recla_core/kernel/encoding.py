@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.impute import SimpleImputer
 
-from recla_core.kernel.arrays import Floats, Integers, Rows
+from recla_core.kernel.arrays import Floats, Integers, Rows, surely_finite
 from recla_core.kernel.columns import FEW_CATEGORIES
 from recla_core.kernel.schema import Schema
 from recla_core.kernel.target import Marginal
@@ -66,7 +66,7 @@ class Encoder:
             return rows
         is_sparse = sparse.issparse(rows)
         if self._only_fills_gaps and rows.shape[1] == len(self.features):
-            if not np.isnan((rows.data if is_sparse else rows).sum()):
+            if surely_finite(rows.data if is_sparse else rows):
                 return _expand(rows) if is_sparse and self.dense else rows
             if is_sparse and not self.dense:
                 fills = np.array([feature.constant for feature in self.features])

@@ -16,8 +16,6 @@ from recla_core.kernel.components import CONTRACTS, configure_named
 from recla_core.kernel.distribution import Distribution, check_levels
 from recla_core.kernel.schema import Schema
 
-ROWS_PER_CHUNK = 8192
-
 
 class TableEstimator(BaseEstimator):
     """An estimator that takes raw tables, and components by name."""
@@ -62,8 +60,12 @@ class TableEstimator(BaseEstimator):
         rows = self.schema_.read(X, type(self).__name__)
         if rows.shape[0] == 0:
             raise ValueError("X has no rows to predict.")
-        for start in range(0, rows.shape[0], ROWS_PER_CHUNK):
-            yield take(rows, slice(start, start + ROWS_PER_CHUNK))
+        size = self._rows_per_chunk()
+        for start in range(0, rows.shape[0], size):
+            yield take(rows, slice(start, start + size))
+
+    def _rows_per_chunk(self) -> int:
+        return 8192
 
     def _in_chunks(self, X: Any, function: Callable[[Rows], Any]) -> Any:
         return np.concatenate([function(rows) for rows in self._chunks(X)])

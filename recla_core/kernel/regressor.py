@@ -238,6 +238,10 @@ class ReclaRegressor(DistributionRegressor):
             run_methods(study, rows, splitters, searches, counts, seed)
         return study.trials, *study.winner()
 
+    def _rows_per_chunk(self) -> int:
+        # With a quick learner, scikit-learn's checks on each call are much of the time.
+        return max(8192, 2**19 // (self.n_features_in_ + len(self.target_classes_)))
+
     def _probabilities(self, rows: Rows) -> Floats:
         with blaming(f"Learner {type(self.learner_).__name__!r}", "new rows"):
             encoded = self.encoder_.transform(rows)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from recla_core.kernel.arrays import Rows
+from recla_core.kernel.arrays import Rows, surely_finite
 from recla_core.kernel.columns import Column, declared_kind, learn_column
 
 MAX_COLUMNS = 10_000
@@ -58,7 +58,8 @@ class Schema:
         return frame if wanted == list(given) else frame[:, [given[name] for name in wanted]]
 
     def _refuse_infinity(self, matrix: Rows) -> None:
-        if np.isinf(matrix.data if sparse.issparse(matrix) else matrix).any():
+        values = matrix.data if sparse.issparse(matrix) else matrix
+        if not surely_finite(values) and np.isinf(values).any():
             rows, columns = (abs(matrix) == np.inf).nonzero()
             raise ValueError(
                 f"Column {self.columns[columns[0]].name!r} has infinity in row {rows[0]}, "
