@@ -21,7 +21,7 @@ class CrossValidation:
     ----------
     n_splits : int, default=5
         Fewer are used if there aren't two rows, or one group, for each.
-    max_rows : int or None, default=50_000
+    max_rows : int or None, default=20_000
         Make the folds from a random sample of at most this many rows. That bounds the time of
         the search; the final model learns from every row.
     random_state : int, optional
@@ -29,7 +29,7 @@ class CrossValidation:
     """
 
     n_splits: int = attrs.field(default=5, validator=ge(2))
-    max_rows: int | None = 50_000
+    max_rows: int | None = 20_000
     random_state: int | None = None
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Splits:

@@ -15,9 +15,9 @@ from sklearn.base import clone, is_classifier
 
 from recla_core.files import FilePath
 from recla_core.kernel.arrays import Floats, Integers, Rows
-from recla_core.kernel.components import AUTO, CONTRACTS, configure, resolve, resolve_all, seeded
+from recla_core.kernel.components import AUTO, CONTRACTS, resolve_all, seeded
 from recla_core.kernel.dataset import check_dataset
-from recla_core.kernel.folds import Split, make_folds
+from recla_core.kernel.folds import Split, make_folds, with_max_rows
 from recla_core.kernel.metrics import Metric, resolve_metric
 from recla_core.kernel.regressor import ReclaRegressor
 from recla_core.kernel.schema import as_table
@@ -75,10 +75,9 @@ def check_tables(tables: Any, folds: Any, metric: Any, seed: int) -> dict[str, P
         tables = read_tables(paths, metric=metric)
     if not tables:
         raise ValueError("There are no tables to compare on.")
-    if isinstance(folds, Integral):
-        if int(folds) < 2:
-            raise ValueError(f"folds must be at least 2, not {folds}.")
-        folds = configure(resolve("evaluator", folds), max_rows=None)
+    if isinstance(folds, Integral) and int(folds) < 2:
+        raise ValueError(f"folds must be at least 2, not {folds}.")
+    folds = with_max_rows(folds, None)
     problems = {}
     for name, table in tables.items():
         if not isinstance(table, tuple | list) or len(table) not in (2, 3):

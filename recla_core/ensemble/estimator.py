@@ -16,7 +16,7 @@ from recla_core.kernel.calibration import calibrate
 from recla_core.kernel.dataset import check_dataset, draw_seed
 from recla_core.kernel.distribution import Distribution
 from recla_core.kernel.estimator import DistributionRegressor
-from recla_core.kernel.folds import count_held_out, make_folds
+from recla_core.kernel.folds import count_held_out, make_folds, with_max_rows
 from recla_core.kernel.metrics import crps
 from recla_core.kernel.progress import progress_bar
 
@@ -111,7 +111,8 @@ class ReclaEnsemble(DistributionRegressor):
         """
         seed = draw_seed(self.random_state)
         given = check_dataset(X, y, sample_weight, groups)
-        data, splits = merge_copies(given, make_folds(self.evaluator, given, seed))
+        evaluator = with_max_rows(self.evaluator, 50_000)  # With no search, it can afford more.
+        data, splits = merge_copies(given, make_folds(evaluator, given, seed))
         recipe = make_recipe(self.effort, self.members, self.centres, len(data))
         with progress_bar(self.verbose, "Models") as step, one_thread():
             stack, held_out = fit_stack(recipe, data, splits, seed, self.n_jobs, step)

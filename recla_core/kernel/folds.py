@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from recla_core.kernel.arrays import Integers
-from recla_core.kernel.components import label, resolve, seeded
+from recla_core.kernel.components import configure, label, resolve, seeded
 from recla_core.kernel.dataset import Dataset
 from recla_core.kernel.errors import blaming
 
@@ -39,6 +39,14 @@ def _keep_together(splits: list[Split], first_copies: Integers) -> list[Split]:
         for split in splits
     ]
     return [(train, test) for train, test in moved if len(train) and len(test)] or splits
+
+
+def with_max_rows(choice: Any, max_rows: int | None) -> Any:
+    """Change the size of the sample that an evaluator takes, unless it was given as an object."""
+    evaluator = resolve("evaluator", choice)
+    if evaluator is choice or not hasattr(evaluator, "max_rows"):
+        return choice
+    return configure(evaluator, max_rows=max_rows)
 
 
 def count_held_out(splits: list[Split], data: Dataset) -> tuple[int, int]:

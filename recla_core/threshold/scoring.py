@@ -8,11 +8,11 @@ from scipy.special import expit
 from sklearn.base import clone
 
 from recla_core.kernel.arrays import Floats, Integers, Rows, take
-from recla_core.kernel.components import configure, resolve, seeded
+from recla_core.kernel.components import seeded
 from recla_core.kernel.dataset import Dataset
 from recla_core.kernel.encoding import Encoder
 from recla_core.kernel.errors import blaming
-from recla_core.kernel.folds import Split, make_folds
+from recla_core.kernel.folds import Split, make_folds, with_max_rows
 from recla_core.kernel.learning import class_probabilities, fit_estimator
 from recla_core.kernel.least_squares import LeastSquares
 from recla_core.kernel.registry import get
@@ -42,10 +42,7 @@ def resolve_regressor(choice: Any, seed: int) -> Any:
 
 def split_rows(choice: Any, data: Dataset, seed: int) -> list[Split]:
     """Make folds by class. An evaluator given by name uses every row, as a class may be rare."""
-    evaluator = resolve("evaluator", choice)
-    if evaluator is not choice and hasattr(evaluator, "max_rows"):
-        choice = configure(evaluator, max_rows=None)
-    return make_folds(choice, data, seed, data.y.astype(np.intp))
+    return make_folds(with_max_rows(choice, None), data, seed, data.y.astype(np.intp))
 
 
 def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:

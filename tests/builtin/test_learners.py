@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -115,3 +116,15 @@ def test_scikit_learns_checks(name):
     failed = {each["check_name"] for each in results if each["status"] == "failed"}
     counts_rows = name in ("tree", "forest", "knn")
     assert not {each for each in failed if not (counts_rows and "weight_equivalence" in each)}
+
+
+def test_a_tree_finds_a_trend_and_a_valley_among_many_columns():
+    X = np.random.default_rng(0).normal(size=(1200, 200))
+    y = X[:, 170] + np.abs(X[:, 90]) * 2
+    labels = np.quantile(y, [0.25, 0.5, 0.75]).searchsorted(y)
+    tree = learner("tree").set_params(max_columns=2, shrinkage=1)
+    [prepared] = clone(tree).prepare(X[:1000], X[1000:])(labels[:1000])
+    tree.fit(X[:1000], labels[:1000])
+    assert set(tree.rules().feature[tree.rules().left != -1]) == {90, 170}
+    assert tree.score(X[1000:], labels[1000:]) > 0.8
+    assert np.mean(prepared.argmax(axis=1) == tree.predict(X[1000:])) > 0.97

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.tree import DecisionTreeRegressor
 
 from recla_builtin.learners.base import SharedWorkClassifier
+from recla_builtin.learners.screening import Screen, make_screen
 from recla_builtin.learners.walking import as_float32, make_walker
 from recla_core import Floats, Integers, TreeNodes
 
@@ -32,6 +33,9 @@ class OrdinalTree(SharedWorkClassifier):
     max_depth : int, optional
     min_samples_leaf : int, optional
         By default one row for each 2,000 training rows, which bounds the tree's size.
+    max_columns : int, optional
+        Grow on this many columns of a dense table: those that say most about the classes by
+        themselves. By default 50, or more if that makes under 500,000 cells.
     random_state : int, optional
         Breaks ties between splits.
     """
@@ -43,11 +47,13 @@ class OrdinalTree(SharedWorkClassifier):
         shrinkage: float | str = "auto",
         max_depth: int | None = None,
         min_samples_leaf: int | None = None,
+        max_columns: int | None = None,
         random_state: int | None = None,
     ) -> None:
         self.shrinkage = shrinkage
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
+        self.max_columns = max_columns
         self.random_state = random_state
 
     def settings(self) -> list[dict[str, float]]:
@@ -67,7 +73,9 @@ class OrdinalTree(SharedWorkClassifier):
 
         def answer(labels: Integers) -> Iterator[Floats]:
             grown = self._grow(study, labels)
-            leaves, leaf_of_row = np.unique(grown.tree.apply(view), return_inverse=True)
+            leaves, leaf_of_row = np.unique(
+                grown.tree.apply(view[:, grown.columns]), return_inverse=True
+            )
             paths = grown.paths(leaves)
             return (grown.shrink(paths, **setting)[leaf_of_row] for setting in self.settings())
 
@@ -80,6 +88,8 @@ class OrdinalTree(SharedWorkClassifier):
         grown = self._grow(study, labels)
         setting = {"shrinkage": 8.0} if self.shrinkage == "auto" else self.settings()[0]
         nodes = TreeNodes.from_sklearn(grown.tree)
+        inner = nodes.left != -1
+        nodes.feature[inner] = np.arange(X.shape[1])[grown.columns][nodes.feature[inner]]
         self.model_ = attrs.evolve(
             nodes,
             threshold=self._round_thresholds(nodes, X, study[0]),
@@ -107,8 +117,14 @@ class OrdinalTree(SharedWorkClassifier):
         # scikit-learn's trees work in float32 and ignore differences under 1e-7.
         return "robust"
 
-    def _study(self, X: Any, weights: Floats | None) -> tuple[Any, Floats]:
-        return as_float32(X), np.ones(X.shape[0]) if weights is None else weights / weights.mean()
+    def _study(self, X: Any, weights: Floats | None) -> tuple[Any, Floats, Screen]:
+        X = as_float32(X)
+        weights = np.ones(X.shape[0]) if weights is None else weights / weights.mean()
+        return (
+            X,
+            weights,
+            make_screen(X, weights, self.max_columns or max(50, 500_000 // len(weights))),
+        )
 
     def _view(self, X: Any) -> Any:
         return as_float32(X)
@@ -116,16 +132,17 @@ class OrdinalTree(SharedWorkClassifier):
     def _answer(self, model: TreeNodes, view: Any) -> Floats:
         return model.probabilities.take(self._walker.apply(view), axis=0)
 
-    def _grow(self, study: tuple[Any, Floats], labels: Integers) -> "_Grown":
-        X, weights = study
+    def _grow(self, study: tuple[Any, Floats, Screen], labels: Integers) -> "_Grown":
+        X, weights, screen = study
         grower = DecisionTreeRegressor(
             max_depth=self.max_depth,
             min_samples_leaf=leaf_size(self, len(labels)),
             random_state=self.random_state,
         )
         targets = _ordinal_codes(labels.max() + 1)[labels]
+        X = X[:, (columns := screen(targets))]
         tree = grower.fit(X, targets, sample_weight=weights, check_input=sparse.issparse(X)).tree_
-        return _Grown(tree, tree.apply(X), labels, weights)
+        return _Grown(tree, columns, tree.apply(X), labels, weights)
 
     def _round_thresholds(self, nodes: TreeNodes, X: Any, scaled: Any) -> Floats:
         """Return short decimals, in X's units, that send each training row the same way."""
@@ -143,10 +160,13 @@ class OrdinalTree(SharedWorkClassifier):
 
 
 class _Grown:
-    """A grown tree with the class frequencies of each node."""
+    """A tree grown on some `columns`, with the class frequencies of each node."""
 
-    def __init__(self, tree: Any, leaves: Integers, labels: Integers, weights: Floats) -> None:
+    def __init__(
+        self, tree: Any, columns: Any, leaves: Integers, labels: Integers, weights: Floats
+    ) -> None:
         self.tree, n_nodes, n_classes = tree, tree.node_count, labels.max() + 1
+        self.columns = columns
         inner = np.flatnonzero(tree.children_left != -1)
         self.parents = np.full(n_nodes + 1, -1)  # The spare last entry is the root's parent.
         self.parents[tree.children_left[inner]] = self.parents[tree.children_right[inner]] = inner
