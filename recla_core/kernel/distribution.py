@@ -159,7 +159,7 @@ class Distribution:
         return self._value(interpolate(raw, self.cumulative, self.positions, "left"))
 
     def _value(self, positions: Floats) -> Floats:
-        return self.support.values[self.support.edges[1:-1].searchsorted(positions)]
+        return self.support.values[self.support.locate(positions)]
 
     def _cdf(self, values: Floats) -> Floats:
         passed = self.support.values.searchsorted(values, side="right")

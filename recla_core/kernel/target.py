@@ -68,6 +68,25 @@ class Marginal:
         cumulative = np.concatenate([[0.0], np.bincount(positions, weights).cumsum()])
         return cls(values, cumulative / cumulative[-1]), positions
 
+    def locate(self, shares: Floats) -> Integers:
+        """Return the position of the value whose edges hold each share."""
+        inner = self.edges[1:-1]
+        if len(inner) < 20_000:
+            return inner.searchsorted(shares)
+        # A binary search of a long array waits on memory at each step, so guess and check.
+        steps = (shares - self.edges[0]) * (len(inner) / (self.edges[-1] - self.edges[0]))
+        found = self._guesses.take(steps.astype(np.intp), mode="clip")
+        found += inner.take(found, mode="clip") < shares
+        np.minimum(found, len(inner), out=found)
+        wrong = (self.edges[found] >= shares) | (self.edges[found + 1] < shares)
+        found[wrong] = inner.searchsorted(shares[wrong])
+        return found
+
+    @cached_property
+    def _guesses(self) -> Integers:
+        even = np.linspace(self.edges[0], self.edges[-1], len(self.values))
+        return self.edges[1:-1].searchsorted(even)
+
     def classes(self, cuts: Floats) -> "Classes":
         """Cut the values into classes, leaving out intervals that hold none of them."""
         inner = self.values.searchsorted(cuts, side="right").tolist()
