@@ -259,7 +259,6 @@ class ReclaRegressor(DistributionRegressor):
 
 
 def _suits_threads(learner: Any) -> bool:
-    # Prepared work lives in one process, and scikit-learn's trees release the GIL.
-    return hasattr(learner, "prepare") or type(learner).__module__.startswith(
-        ("sklearn.tree", "sklearn.ensemble")
-    )
+    # Prepared work lives in one process, and scikit-learn's single trees release the GIL.
+    usual = hasattr(learner, "prepare") or type(learner).__module__.startswith("sklearn.tree")
+    return getattr(learner, "prefers_threads", usual)

@@ -25,6 +25,7 @@ class Forest(SharedWorkClassifier):
     """
 
     _takes_sparse = True
+    prefers_threads = False  # Making many small trees is mostly Python's work.
 
     def __init__(
         self,
