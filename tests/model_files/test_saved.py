@@ -18,10 +18,11 @@ def test_each_estimator_has_a_file():
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_saved_model_predicts_what_it_did_and_is_whole(path):
-    model, rows = load(path), path.with_name("rows.csv")
-    expected = pl.read_csv(path.with_suffix(".csv"))
+    model, expected = load(path), pl.read_csv(path.with_suffix(".csv"))
+    rows = path.with_name("typed_rows.csv" if path.stem == "command_line" else "rows.csv")
     coverage = 0.8 if "lower" in expected else None
-    assert_frame_equal(predict_table(model, rows, coverage=coverage), expected)
+    levels = [float(name[1:]) for name in expected.columns if name.startswith("q")]
+    assert_frame_equal(predict_table(model, rows, coverage=coverage, quantiles=levels), expected)
 
     X = read_table(rows, "price")
     refitted = clone(model).fit(X.drop("price"), expected["prediction"])
