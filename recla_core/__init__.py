@@ -7,32 +7,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from recla_core.arrays import Floats as Floats
+    from recla_core.arrays import Integers as Integers
+    from recla_core.arrays import check_weights as check_weights
     from recla_core.comparison import Comparison as Comparison
     from recla_core.comparison import compare as compare
+    from recla_core.distributions.distribution import Distribution as Distribution
+    from recla_core.distributions.intervals import Interval as Interval
+    from recla_core.distributions.intervals import Intervals as Intervals
+    from recla_core.distributions.marginal import Classes as Classes
     from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
-    from recla_core.kernel.arrays import Floats as Floats
-    from recla_core.kernel.arrays import Integers as Integers
-    from recla_core.kernel.distribution import Distribution as Distribution
-    from recla_core.kernel.errors import ComponentError as ComponentError
-    from recla_core.kernel.hookspecs import hookimpl as hookimpl
-    from recla_core.kernel.intervals import Interval as Interval
-    from recla_core.kernel.intervals import Intervals as Intervals
-    from recla_core.kernel.least_squares import LeastSquares as LeastSquares
-    from recla_core.kernel.registry import available as available
-    from recla_core.kernel.registry import get as get
-    from recla_core.kernel.registry import installed as installed
-    from recla_core.kernel.regressor import ReclaRegressor as ReclaRegressor
-    from recla_core.kernel.rules import Rule as Rule
-    from recla_core.kernel.rules import Rules as Rules
-    from recla_core.kernel.splitting import discretize as discretize
-    from recla_core.kernel.task import Task as Task
-    from recla_core.kernel.tree_nodes import TreeNodes as TreeNodes
-    from recla_core.kernel.trial import Trial as Trial
-    from recla_core.kernel.trial import until_stale as until_stale
+    from recla_core.fitting.learning import fit_estimator as fit_estimator
+    from recla_core.hooks.components import seeded as seeded
+    from recla_core.hooks.contracts import Decoder as Decoder
+    from recla_core.hooks.contracts import Evaluator as Evaluator
+    from recla_core.hooks.contracts import Learner as Learner
+    from recla_core.hooks.contracts import Regressor as Regressor
+    from recla_core.hooks.contracts import Search as Search
+    from recla_core.hooks.contracts import Splitter as Splitter
+    from recla_core.hooks.errors import ComponentError as ComponentError
+    from recla_core.hooks.registry import available as available
+    from recla_core.hooks.registry import get as get
+    from recla_core.hooks.registry import installed as installed
+    from recla_core.hooks.specs import hookimpl as hookimpl
     from recla_core.model_files import load as load
     from recla_core.model_files import save as save
+    from recla_core.pickling import DropsCaches as DropsCaches
+    from recla_core.regressor import ReclaRegressor as ReclaRegressor
     from recla_core.report import summarize as summarize
     from recla_core.report import write_report as write_report
+    from recla_core.rules.describing import Rule as Rule
+    from recla_core.rules.describing import Rules as Rules
+    from recla_core.rules.tree_nodes import TreeNodes as TreeNodes
+    from recla_core.search.splitting import discretize as discretize
+    from recla_core.search.task import Task as Task
+    from recla_core.search.trial import Trial as Trial
+    from recla_core.search.trial import until_stale as until_stale
     from recla_core.tables import TableWarning as TableWarning
     from recla_core.tables import discretize_table as discretize_table
     from recla_core.tables import predict_table as predict_table
@@ -42,23 +52,29 @@ if TYPE_CHECKING:
     from recla_core.threshold import LeastRecall as LeastRecall
     from recla_core.threshold import ThresholdClassifier as ThresholdClassifier
     from recla_core.threshold import rank_features as rank_features
+    from recla_core.threshold.least_squares import LeastSquares as LeastSquares
 
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
-    "kernel.arrays": ["Floats", "Integers"],
-    "kernel.distribution": ["Distribution"],
-    "kernel.errors": ["ComponentError"],
-    "kernel.hookspecs": ["hookimpl"],
-    "kernel.intervals": ["Interval", "Intervals"],
-    "kernel.least_squares": ["LeastSquares"],
-    "kernel.registry": ["available", "get", "installed"],
-    "kernel.regressor": ["ReclaRegressor"],
-    "kernel.rules": ["Rule", "Rules"],
-    "kernel.splitting": ["discretize"],
-    "kernel.task": ["Task"],
-    "kernel.tree_nodes": ["TreeNodes"],
-    "kernel.trial": ["Trial", "until_stale"],
+    "arrays": ["Floats", "Integers", "check_weights"],
+    "distributions.marginal": ["Classes"],
+    "fitting.learning": ["fit_estimator"],
+    "pickling": ["DropsCaches"],
+    "hooks.components": ["seeded"],
+    "distributions.distribution": ["Distribution"],
+    "distributions.intervals": ["Interval", "Intervals"],
+    "hooks.contracts": ["Decoder", "Evaluator", "Learner", "Regressor", "Search", "Splitter"],
+    "hooks.errors": ["ComponentError"],
+    "hooks.registry": ["available", "get", "installed"],
+    "hooks.specs": ["hookimpl"],
+    "regressor": ["ReclaRegressor"],
+    "rules.describing": ["Rule", "Rules"],
+    "rules.tree_nodes": ["TreeNodes"],
+    "search.splitting": ["discretize"],
+    "search.task": ["Task"],
+    "search.trial": ["Trial", "until_stale"],
+    "threshold.least_squares": ["LeastSquares"],
     "comparison": ["Comparison", "compare"],
     "ensemble": ["ReclaEnsemble"],
     "model_files": ["load", "save"],

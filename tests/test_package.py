@@ -35,7 +35,7 @@ def loaded_by(program):
     return set(subprocess.check_output([sys.executable, "-c", program + report], text=True).split())
 
 
-def test_the_regressor_loads_no_plugin_and_no_feature_above_the_kernel():
+def test_the_regressor_loads_no_plugin_and_no_feature_above_the_core():
     loaded = loaded_by("from recla_core import ReclaRegressor")
     assert "sklearn" in loaded
     assert not loaded & {"recla_builtin", "duckdb", "skops", "matplotlib", "click", "distributed"}

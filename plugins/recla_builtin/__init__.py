@@ -55,3 +55,27 @@ def recla_learners() -> dict[str, Any]:
         "boosting": learners.Boosting(),
         "mlp": learners.OrdinalNetwork(),
     }
+
+
+@hookimpl
+def recla_regressors() -> dict[str, Any]:
+    """Offer regressors."""
+    from recla_builtin.regressors import REGRESSORS
+
+    return REGRESSORS
+
+
+@hookimpl
+def recla_decoders() -> dict[str, Any]:
+    """Offer ways to turn class probabilities into a distribution."""
+    from recla_builtin.decoders import DECODERS
+
+    return DECODERS
+
+
+@hookimpl
+def recla_efforts() -> dict[str, Any]:
+    """Offer the ensemble's recipes."""
+    from recla_builtin.efforts import EFFORTS
+
+    return EFFORTS

@@ -3,13 +3,13 @@
 import click
 
 from recla_core.cli.shared import say
-from recla_core.kernel.hookspecs import HOOKS
+from recla_core.hooks.specs import KINDS
 from recla_core.text import counted
 
 
 @click.command("check")
 @click.argument("name")
-@click.option("--kind", type=click.Choice(HOOKS), help="[default: each kind that has the name]")
+@click.option("--kind", type=click.Choice(KINDS), help="[default: each kind that has the name]")
 @click.option("--skip", metavar="RULE", multiple=True, help="Leave a rule out. Repeatable.")
 def command(name: str, kind: str | None, skip: tuple[str, ...]) -> None:
     """Check that an installed component keeps its contract."""
@@ -39,4 +39,4 @@ def _kinds_named(name: str) -> list[str]:
         broken = "".join(f"\nA plugin failed to load: {failure}" for failure in failures)
         names = ", ".join(sorted({each.name for each in components}))
         raise LookupError(f"No component is named {name!r}. Installed: {names}.{broken}")
-    return [kind for kind in HOOKS if kind in kinds]
+    return [kind for kind in KINDS if kind in kinds]

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from recla_core.cli import shared
+from recla_core.extras import require
 from recla_core.files import atomic_write
-from recla_core.kernel.extras import require
 from recla_core.text import counted, quoted
 
 _BASELINES: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -84,7 +84,7 @@ def command(
         require("matplotlib", "plot").use("agg")
     from recla_core.comparison import compare
     from recla_core.comparison.inputs import read_tables
-    from recla_core.kernel.components import AUTO
+    from recla_core.hooks.components import AUTO
 
     kinds = ("splitters", "searches", "learners")
     options |= {kind: [*dict.fromkeys(options[kind])] or None for kind in kinds}

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from recla_core.cli.shared import say
-from recla_core.kernel.hookspecs import HOOKS
+from recla_core.hooks.specs import KINDS
 
 
 @click.command("new-plugin")
 @click.argument("name")
-@click.option("--kind", type=click.Choice(HOOKS), default="splitter", show_default=True)
+@click.option("--kind", type=click.Choice(KINDS), default="splitter", show_default=True)
 @click.option(
     "--output",
     metavar="DIR",

@@ -16,8 +16,8 @@ import narwhals as nw
 import numpy as np
 
 from recla_core.comparison.packages import is_library
-from recla_core.kernel.hookspecs import HOOKS
-from recla_core.kernel.registry import find
+from recla_core.hooks.registry import find
+from recla_core.hooks.specs import HOOKS
 
 # These differ by process or by place in a file, or appear when a class is first used.
 _INCIDENTAL = {

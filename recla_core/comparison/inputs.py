@@ -13,14 +13,14 @@ import attrs
 import narwhals as nw
 from sklearn.base import clone, is_classifier
 
+from recla_core.arrays import Floats, Integers, Rows
+from recla_core.data.dataset import check_dataset
+from recla_core.data.schema import as_table
 from recla_core.files import FilePath
-from recla_core.kernel.arrays import Floats, Integers, Rows
-from recla_core.kernel.components import AUTO, CONTRACTS, resolve_all, seeded
-from recla_core.kernel.dataset import check_dataset
-from recla_core.kernel.folds import Split, make_folds, with_max_rows
-from recla_core.kernel.metrics import Metric, resolve_metric
-from recla_core.kernel.regressor import ReclaRegressor
-from recla_core.kernel.schema import as_table
+from recla_core.fitting.folds import Split, make_folds, with_max_rows
+from recla_core.fitting.metrics import Metric, resolve_metric
+from recla_core.hooks.components import AUTO, resolve_all, seeded
+from recla_core.regressor import ReclaRegressor
 from recla_core.tables import read_table
 
 
@@ -110,7 +110,7 @@ def check_methods(methods: Any, choices: dict[str, Any], metric: Any, seed: int)
         if str(name) in checked:
             raise ValueError(f"Two methods are named {name!r}. Rename the one in methods.")
         if isinstance(method, ReclaRegressor):  # A misspelt name is a mistake, not a result.
-            for kind in CONTRACTS:
+            for kind in method.component_kinds:
                 resolve_all(kind, getattr(method, kind))
         checked[str(name)] = seeded(clone(method, safe=False), seed)
     return checked

@@ -8,11 +8,11 @@ import attrs
 import numpy as np
 import polars as pl
 
+from recla_core.arrays import Floats
 from recla_core.comparison import statistics
 from recla_core.comparison.markdown import as_markdown
 from recla_core.comparison.statistics import ALPHA, Friedman, tables_needed
 from recla_core.files import FilePath, atomic_write
-from recla_core.kernel.arrays import Floats
 from recla_core.tables import write_csv
 from recla_core.text import counted, quoted
 

@@ -12,10 +12,10 @@ from recla_core.comparison.inputs import Problem, check_methods, check_tables
 from recla_core.comparison.packages import versions
 from recla_core.comparison.results import FOLD_COLUMNS, Comparison
 from recla_core.comparison.scoring import Score, score_fold
+from recla_core.data.dataset import draw_seed
 from recla_core.files import FilePath
-from recla_core.kernel.dataset import draw_seed
-from recla_core.kernel.progress import progress_bar
-from recla_core.kernel.workers import start_workers
+from recla_core.fitting.progress import progress_bar
+from recla_core.fitting.workers import start_workers
 
 
 def compare(

@@ -7,13 +7,13 @@ import attrs
 import numpy as np
 from sklearn.base import clone
 
+from recla_core.arrays import Floats, take
 from recla_core.comparison.inputs import Problem
-from recla_core.kernel.arrays import Floats, take
-from recla_core.kernel.components import accepted
-from recla_core.kernel.dataset import check_dataset, prepares_own_input
-from recla_core.kernel.errors import ComponentError
-from recla_core.kernel.estimator import TableEstimator
-from recla_core.kernel.metrics import CRPS_LEVELS, crps
+from recla_core.data.dataset import check_dataset, prepares_own_input
+from recla_core.fitting.estimator import TableEstimator
+from recla_core.fitting.metrics import CRPS_LEVELS, crps
+from recla_core.hooks.components import accepted
+from recla_core.hooks.errors import ComponentError
 
 
 @attrs.frozen

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from recla_core.kernel.arrays import Floats
+from recla_core.arrays import Floats
 
 ALPHA = 0.05
 

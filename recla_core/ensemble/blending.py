@@ -5,8 +5,8 @@ import numpy as np
 from scipy.optimize import minimize, nnls
 from sklearn.linear_model import GammaRegressor
 
+from recla_core.arrays import Floats, weighted_mean
 from recla_core.ensemble.voters import LEVELS
-from recla_core.kernel.arrays import Floats, weighted_mean
 
 SCORED = (LEVELS > 0.04) & (LEVELS < 0.96)
 """The levels 0.05, 0.10, ... 0.95, over which CRPS is taken."""

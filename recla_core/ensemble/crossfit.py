@@ -8,11 +8,11 @@ import attrs
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from recla_core.arrays import Floats, Integers, take
 from recla_core.ensemble.voters import Voter
-from recla_core.kernel.arrays import Floats, Integers, take
-from recla_core.kernel.components import seeded
-from recla_core.kernel.folds import Split
-from recla_core.kernel.workers import start_workers
+from recla_core.fitting.folds import Split
+from recla_core.fitting.workers import start_workers
+from recla_core.hooks.components import seeded
 
 
 @attrs.frozen(eq=False)

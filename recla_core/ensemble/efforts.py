@@ -8,9 +8,9 @@ from sklearn.base import is_classifier
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from recla_core.ensemble.centres import AdaptiveRidge, BoostedTrees, GaussianProcess
-from recla_core.kernel.components import configure, label
-from recla_core.kernel.learning import resolve_learner
-from recla_core.kernel.registry import get
+from recla_core.fitting.learning import resolve_learner
+from recla_core.hooks.components import configure, label
+from recla_core.hooks.registry import get
 
 
 @attrs.frozen

@@ -1,24 +1,23 @@
 """`ReclaEnsemble`: fit the stack, snap it to values that can occur, and calibrate it."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from recla_core.arrays import Floats, Rows, weighted_mean
+from recla_core.data.dataset import Dataset
+from recla_core.distributions.calibration import calibrate
+from recla_core.distributions.distribution import Distribution
 from recla_core.ensemble.blending import SCORED
 from recla_core.ensemble.crossfit import one_thread
 from recla_core.ensemble.efforts import make_recipe
 from recla_core.ensemble.recall import Recall, merge_copies
 from recla_core.ensemble.stack import HeldOut, fit_stack
 from recla_core.ensemble.support import distribution_of, match_ties, possible_values
-from recla_core.kernel.arrays import Floats, Rows, weighted_mean
-from recla_core.kernel.calibration import calibrate
-from recla_core.kernel.dataset import check_dataset, draw_seed
-from recla_core.kernel.distribution import Distribution
-from recla_core.kernel.estimator import DistributionRegressor
-from recla_core.kernel.folds import count_held_out, make_folds, with_max_rows
-from recla_core.kernel.metrics import crps
-from recla_core.kernel.progress import progress_bar
+from recla_core.fitting.estimator import DistributionRegressor, OutOfFold
+from recla_core.fitting.folds import count_held_out, make_folds, with_max_rows
+from recla_core.fitting.metrics import crps
+from recla_core.fitting.progress import progress_bar
 
 
 class ReclaEnsemble(DistributionRegressor):
@@ -71,6 +70,8 @@ class ReclaEnsemble(DistributionRegressor):
     (3, 2)
     """
 
+    component_kinds = {"members": "learner", "evaluator": "evaluator"}
+
     def __init__(
         self,
         effort: str = "default",
@@ -89,28 +90,8 @@ class ReclaEnsemble(DistributionRegressor):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> Self:
-        """Fit the members and centres in each fold, then weight and calibrate them.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or data frame
-        y : array-like of shape (n_rows,)
-        sample_weight, groups : array-like of shape (n_rows,), optional
-            All as for `ReclaRegressor.fit`.
-
-        Returns
-        -------
-        self
-        """
-        seed = draw_seed(self.random_state)
-        given = check_dataset(X, y, sample_weight, groups)
+    def _fit(self, given: Dataset, seed: int) -> list[OutOfFold]:
+        """Fit the members and centres in each fold, then weight and calibrate them."""
         evaluator = with_max_rows(self.evaluator, 50_000)  # With no search, it can afford more.
         data, splits = merge_copies(given, make_folds(evaluator, given, seed))
         recipe = make_recipe(self.effort, self.members, self.centres, len(data))
@@ -127,8 +108,7 @@ class ReclaEnsemble(DistributionRegressor):
         if given.copies is not None:
             self.recall_ = Recall.fit(stack.inputs(given.rows), given.y, support)
         self._record_scores(held_out, blend, truth)
-        self._remember_columns(data.schema, y)
-        return self
+        return []
 
     def _record_scores(self, held_out: HeldOut, blend: Floats, y: Floats) -> None:
         stack, weights = self.stack_, held_out.weights

@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.stats import rankdata
 from sklearn.feature_selection import r_regression
 
-from recla_core.kernel.arrays import Floats, Integers, Rows
-from recla_core.kernel.dataset import Dataset
-from recla_core.kernel.encoding import Encoder, fit_encoder
+from recla_core.arrays import Floats, Integers, Rows
+from recla_core.data.dataset import Dataset
+from recla_core.data.encoding import Encoder, fit_encoder
 
 MAX_COLUMNS = 1000
 

@@ -10,11 +10,11 @@ from typing import Any
 import attrs
 import numpy as np
 
+from recla_core.arrays import Floats
+from recla_core.data.dataset import Dataset
+from recla_core.distributions.marginal import Marginal
 from recla_core.ensemble.voters import LEVELS
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.dataset import Dataset
-from recla_core.kernel.folds import Split
-from recla_core.kernel.target import Marginal
+from recla_core.fitting.folds import Split
 
 LEAST_TRUST = 0.9
 

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 import attrs
 import numpy as np
 
+from recla_core.arrays import Floats, Integers, Rows, take
+from recla_core.data.dataset import Dataset
 from recla_core.ensemble.blending import Centring, blend_weights
 from recla_core.ensemble.crossfit import Fold, Plan, second_splits, trains_on_every_row
 from recla_core.ensemble.efforts import Recipe, gains_from_refit
 from recla_core.ensemble.inputs import Inputs
 from recla_core.ensemble.voters import Voter, classes_for
 from recla_core.ensemble.warp import Warp, choose_warp
-from recla_core.kernel.arrays import Floats, Integers, Rows, take
-from recla_core.kernel.dataset import Dataset
-from recla_core.kernel.folds import Split
+from recla_core.fitting.folds import Split
 
 
 @attrs.frozen(eq=False)

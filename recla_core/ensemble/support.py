@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from recla_core.arrays import Floats, Integers
+from recla_core.distributions.distribution import Calibration, Distribution, interpolate
+from recla_core.distributions.marginal import Marginal
 from recla_core.ensemble.voters import LEVELS
 from recla_core.ensemble.warp import Warp, fence_in
-from recla_core.kernel.arrays import Floats, Integers
-from recla_core.kernel.distribution import Calibration, Distribution, interpolate
-from recla_core.kernel.target import Marginal
 
 GRID_SIZE = 16384
 

@@ -5,12 +5,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from recla_core.kernel.arrays import Floats, Integers
-from recla_core.kernel.components import accepted
-from recla_core.kernel.distribution import Distribution
-from recla_core.kernel.errors import blaming
-from recla_core.kernel.learning import class_probabilities, fit_estimator
-from recla_core.kernel.target import Classes, Marginal, check_numbers
+from recla_core.arrays import Floats, Integers, check_numbers
+from recla_core.distributions.distribution import Distribution
+from recla_core.distributions.marginal import Classes, Marginal
+from recla_core.fitting.learning import class_probabilities, fit_estimator
+from recla_core.hooks.components import accepted
+from recla_core.hooks.errors import blaming
 
 LEVELS = np.r_[0.003, 0.01, 0.025, np.arange(1, 20) / 20, 0.975, 0.99, 0.997]
 """The levels at which the members' quantiles are blended."""

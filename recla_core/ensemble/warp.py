@@ -4,8 +4,8 @@ import attrs
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
+from recla_core.arrays import Floats
 from recla_core.ensemble.centres.base import Standardiser
-from recla_core.kernel.arrays import Floats
 
 MAX_ROWS = 2000
 

@@ -111,8 +111,6 @@ def load(path: FilePath, trusted: Sequence[str] = ()) -> Any:
 
 
 def _check_storable(module: str, name: str) -> None:
-    if module.partition(".")[0] in ("recla_core", "recla_builtin"):
-        raise TypeError(f"{module}.{name} can't be saved: model_files/names.py doesn't list it.")
     if module != "builtins" and module in sys.modules and not hasattr(sys.modules[module], name):
         raise TypeError(
             f"The model holds {name!r}, which can't be found again by its name. "
@@ -194,6 +192,8 @@ def _build(data: bytes, manifest: dict[str, Any], trusted: list[str], path: File
     changed, probe = changed_versions(manifest), manifest.get("probe")
     with _damage(path, changed):
         untrusted = sorted(set(skops.io.get_untrusted_types(data=data)) - set(trusted))
+    own = [name for name in untrusted if name.startswith(("recla_core.", "recla_builtin."))]
+    untrusted, trusted = [name for name in untrusted if name not in own], [*trusted, *own]
     if untrusted:
         flags = " ".join(f"--trust {shlex.quote(printable(name))}" for name in untrusted)
         raise TypeError(

@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from recla_core.kernel.tree_nodes import TreeNodes
 from recla_core.model_files.names import BOOSTED_TREE, SKLEARN_TREE
+from recla_core.rules.tree_nodes import TreeNodes
 
 
 def check_indices(model: Any) -> None:

@@ -5,17 +5,17 @@ on the right. The attributes of these classes are part of the format too.
 """
 
 OWN_TYPES = {
-    "ReclaRegressor": "recla_core.kernel.regressor.ReclaRegressor",
-    "Calibration": "recla_core.kernel.distribution.Calibration",
-    "Classes": "recla_core.kernel.target.Classes",
-    "Column": "recla_core.kernel.columns.Column",
-    "Encoder": "recla_core.kernel.encoding.Encoder",
-    "Feature": "recla_core.kernel.encoding.Feature",
-    "Intervals": "recla_core.kernel.intervals.Intervals",
-    "Marginal": "recla_core.kernel.target.Marginal",
-    "Schema": "recla_core.kernel.schema.Schema",
-    "TreeNodes": "recla_core.kernel.tree_nodes.TreeNodes",
-    "Trial": "recla_core.kernel.trial.Trial",
+    "ReclaRegressor": "recla_core.regressor.ReclaRegressor",
+    "Calibration": "recla_core.distributions.distribution.Calibration",
+    "Classes": "recla_core.distributions.marginal.Classes",
+    "Column": "recla_core.data.columns.Column",
+    "Encoder": "recla_core.data.encoding.Encoder",
+    "Feature": "recla_core.data.encoding.Feature",
+    "Intervals": "recla_core.distributions.intervals.Intervals",
+    "Marginal": "recla_core.distributions.marginal.Marginal",
+    "Schema": "recla_core.data.schema.Schema",
+    "TreeNodes": "recla_core.rules.tree_nodes.TreeNodes",
+    "Trial": "recla_core.search.trial.Trial",
     # The ensemble
     "ReclaEnsemble": "recla_core.ensemble.estimator.ReclaEnsemble",
     "Stack": "recla_core.ensemble.stack.Stack",

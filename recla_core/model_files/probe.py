@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from recla_core.kernel.arrays import Floats
+from recla_core.arrays import Floats
 
 N_ROWS = 16
 TOLERANCE = 1e-4

@@ -6,8 +6,8 @@ from importlib import metadata
 from typing import Any
 
 from recla_core import __version__
-from recla_core.kernel.hookspecs import HOOKS
-from recla_core.kernel.registry import OWN_DISTRIBUTION, find
+from recla_core.hooks.registry import OWN_DISTRIBUTION, find
+from recla_core.hooks.specs import HOOKS
 
 _KNOWN_MODULES = {"recla", "builtins", "collections", "numpy", "scipy", "sklearn"}
 _KIND_OF_PARAMETER = {

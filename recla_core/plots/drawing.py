@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.extras import require
+from recla_core.arrays import Floats
+from recla_core.extras import require
 from recla_core.text import printable, shorten
 
 

@@ -7,9 +7,8 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.distribution import Distribution
-from recla_core.kernel.target import check_numbers
+from recla_core.arrays import Floats, check_numbers
+from recla_core.distributions.distribution import Distribution
 from recla_core.plots.drawing import bin_edges, fit_scale, new_axes, plain
 
 COVERAGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

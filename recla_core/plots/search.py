@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recla_core.kernel.target import check_numbers
-from recla_core.kernel.trial import Trial
+from recla_core.arrays import check_numbers
 from recla_core.plots.drawing import bin_edges, fit_scale, new_axes, plain
+from recla_core.search.trial import Trial
 
 
 def by_method(trials: Iterable[Trial]) -> dict[tuple[str, str], list[Trial]]:

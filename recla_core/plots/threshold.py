@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.schema import as_table
+from recla_core.arrays import Floats
+from recla_core.data.schema import as_table
 from recla_core.plots.drawing import new_axes, plain
 from recla_core.text import counted, quoted
 from recla_core.threshold import Costs, LeastRecall, ThresholdClassifier, ThresholdCurve

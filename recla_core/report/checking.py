@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from recla_core.kernel.arrays import Floats, take
-from recla_core.kernel.dataset import check_dataset, draw_seed
-from recla_core.kernel.distribution import Distribution
-from recla_core.kernel.folds import make_folds
-from recla_core.kernel.schema import as_table
+from recla_core.arrays import Floats, take
+from recla_core.data.dataset import check_dataset, draw_seed
+from recla_core.data.schema import as_table
+from recla_core.distributions.distribution import Distribution
+from recla_core.fitting.folds import make_folds
 from recla_core.plots.predictions import COVERAGES, central_intervals, check_actual
 
 COVERAGE = 0.9

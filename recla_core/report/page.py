@@ -10,8 +10,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from recla_core import __version__, plots
+from recla_core.extras import require
 from recla_core.files import FilePath, atomic_write, check_folder
-from recla_core.kernel.extras import require
 from recla_core.plots.predictions import COVERAGES
 from recla_core.report.checking import COVERAGE, Check, check_by_refitting, check_on
 from recla_core.report.sections import Section, headline, sections

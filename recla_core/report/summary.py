@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.kernel.components import label
-from recla_core.kernel.estimator import DistributionRegressor
-from recla_core.kernel.metrics import CRPS_LEVELS, crps
-from recla_core.kernel.trial import Trial
+from recla_core.fitting.estimator import DistributionRegressor
+from recla_core.fitting.metrics import CRPS_LEVELS, crps
+from recla_core.hooks.components import label
 from recla_core.plots.search import by_method
 from recla_core.report.checking import check_on
+from recla_core.search.trial import Trial
 
 
 def summarize(

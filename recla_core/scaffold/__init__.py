@@ -7,8 +7,8 @@ from string import Template
 
 from recla_core import __version__
 from recla_core.files import FilePath
-from recla_core.kernel.hookspecs import HOOKS
-from recla_core.kernel.registry import OWN_DISTRIBUTION, installed
+from recla_core.hooks.registry import OWN_DISTRIBUTION, installed
+from recla_core.hooks.specs import KINDS
 
 __all__ = ["new_plugin"]
 
@@ -80,8 +80,8 @@ def _fill(template: str, fields: dict[str, str]) -> str:
 
 
 def _check_name(name: str, kind: str) -> None:
-    if kind not in HOOKS:
-        raise LookupError(f"{kind!r} is not a kind of component. Use {', '.join(HOOKS)}.")
+    if kind not in KINDS:
+        raise LookupError(f"{kind!r} is not a kind of component. Use {', '.join(KINDS)}.")
     if not _NAME.fullmatch(name) or len(name) > MAX_NAME_LENGTH:
         raise ValueError(
             f"{name!r} is not a valid name. Use up to {MAX_NAME_LENGTH} lower-case letters and "

@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
+from recla_core.distributions.intervals import Intervals
 from recla_core.files import FilePath
-from recla_core.kernel.components import accepted, resolve
-from recla_core.kernel.intervals import Intervals
-from recla_core.kernel.splitting import discretize
+from recla_core.hooks.components import accepted, resolve
+from recla_core.search.splitting import discretize
 from recla_core.tables.converting import Converter
 from recla_core.tables.options import Options
 from recla_core.tables.reading import named_positions, training_table, with_target

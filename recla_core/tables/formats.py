@@ -10,8 +10,8 @@ from typing import Any
 
 import polars as pl
 
+from recla_core.extras import require
 from recla_core.files import FilePath, check_archive, check_size
-from recla_core.kernel.extras import require
 from recla_core.tables.delimited import open_delimited
 from recla_core.tables.options import Options
 from recla_core.tables.sheet import HEAD_ROWS, ROW, Sheet, by_position, in_memory

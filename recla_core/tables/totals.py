@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from recla_core.kernel.arrays import Floats
+from recla_core.arrays import Floats
 from recla_core.tables.kinds import plain_numbers
 from recla_core.tables.sheet import ROW
 from recla_core.tables.spelling import folded, read_numbers

@@ -8,7 +8,7 @@ Examples
 from collections.abc import Collection
 from typing import Any
 
-from recla_core.kernel.components import label, resolve, seeded
+from recla_core.hooks.components import label, resolve, seeded
 from recla_core.testing.evaluators import evaluator_checks
 from recla_core.testing.learners import learner_checks
 from recla_core.testing.runner import ConformanceError, Outcome, run_each

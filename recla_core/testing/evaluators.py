@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from recla_core.kernel.arrays import Floats, Integers, read_only
-from recla_core.kernel.dataset import check_dataset
-from recla_core.kernel.errors import ComponentError
-from recla_core.kernel.folds import make_folds
+from recla_core.arrays import Floats, Integers, read_only
+from recla_core.data.dataset import check_dataset
+from recla_core.fitting.folds import make_folds
+from recla_core.hooks.errors import ComponentError
 from recla_core.testing import inputs
 from recla_core.testing.runner import Case, Check, NotApplicable, expect, shared_checks
 

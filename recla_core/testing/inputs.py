@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recla_core.kernel.arrays import Floats
+from recla_core.arrays import Floats
 
 # Multiplying by a power of two rounds nothing, so a change in the answer is the component's own.
 FACTORS = (2.0**-40, 2.0**60)

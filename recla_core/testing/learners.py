@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from recla_core.kernel.arrays import Floats, Integers
-from recla_core.kernel.learning import (
+from recla_core.arrays import Floats, Integers
+from recla_core.fitting.learning import (
     class_probabilities,
     fit_estimator,
     prepare,
     resolve_learner,
     settings_of,
 )
-from recla_core.kernel.tree_nodes import TreeNodes
+from recla_core.rules.tree_nodes import TreeNodes
 from recla_core.testing import inputs
 from recla_core.testing.runner import (
     Case,

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
-from recla_core.kernel.errors import ComponentError
+from recla_core.hooks.errors import ComponentError
 
 Case = dict[str, Any]
 """One input: the keyword arguments of a rule's `verify`."""

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.errors import ComponentError
-from recla_core.kernel.regressor import ReclaRegressor
-from recla_core.kernel.task import Task
-from recla_core.kernel.trial import Trial
+from recla_core.arrays import Floats
+from recla_core.hooks.errors import ComponentError
+from recla_core.regressor import ReclaRegressor
+from recla_core.search.task import Task
+from recla_core.search.trial import Trial
 from recla_core.testing import inputs
 from recla_core.testing.runner import Case, Check, expect, expect_same, shared_checks
 

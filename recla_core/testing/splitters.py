@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from recla_core.kernel.arrays import Floats, Integers
-from recla_core.kernel.components import accepted
-from recla_core.kernel.intervals import Intervals, occupied
+from recla_core.arrays import Floats, Integers
+from recla_core.distributions.intervals import Intervals, occupied
+from recla_core.hooks.components import accepted
 from recla_core.testing import inputs
 from recla_core.testing.runner import (
     Case,

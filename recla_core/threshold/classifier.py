@@ -9,11 +9,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.dataset import Dataset, check_dataset, draw_seed, prepares_own_input
-from recla_core.kernel.encoding import Encoder, Feature
-from recla_core.kernel.estimator import TableEstimator
-from recla_core.kernel.registry import get
+from recla_core.arrays import Floats
+from recla_core.data.dataset import Dataset, check_dataset, draw_seed, prepares_own_input
+from recla_core.data.encoding import Encoder, Feature
+from recla_core.fitting.estimator import TableEstimator
+from recla_core.hooks.registry import get
 from recla_core.threshold.curve import ThresholdCurve
 from recla_core.threshold.labels import two_classes
 from recla_core.threshold.objectives import LeastRecall, best_threshold, objective_of
@@ -68,6 +68,8 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
     >>> round(model.boundary_, 6), model.predict([[4], [6]]).tolist()
     (5.0, ['low', 'high'])
     """
+
+    component_kinds = {"evaluator": "evaluator"}
 
     def __init__(
         self,

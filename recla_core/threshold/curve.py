@@ -6,8 +6,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recla_core.kernel.arrays import Floats
-from recla_core.kernel.target import check_numbers, check_weights
+from recla_core.arrays import Floats, check_numbers, check_weights
 
 
 @attrs.frozen(eq=False)

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import column_or_1d
 
-from recla_core.kernel.arrays import Integers
-from recla_core.kernel.columns import Column
-from recla_core.kernel.target import check_weights
+from recla_core.arrays import Integers, check_weights
+from recla_core.data.columns import Column
 
 
 def read_labels(y: Any) -> tuple[Any, Integers]:

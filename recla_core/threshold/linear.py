@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from recla_core.kernel.arrays import Floats, Integers
-from recla_core.kernel.least_squares import LeastSquares
+from recla_core.arrays import Floats, Integers
+from recla_core.threshold.least_squares import LeastSquares
 
 
 class LeastSquaresRegressor(RegressorMixin, BaseEstimator):

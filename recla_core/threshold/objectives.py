@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from recla_core.kernel.arrays import Floats
+from recla_core.arrays import Floats
 from recla_core.threshold.curve import ThresholdCurve
 
 METRICS = ("accuracy", "balanced_accuracy", "f1")

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recla_core.kernel.arrays import Floats, weighted_mean
-from recla_core.kernel.dataset import check_dataset
-from recla_core.kernel.least_squares import LeastSquares
+from recla_core.arrays import Floats, weighted_mean
+from recla_core.data.dataset import check_dataset
 from recla_core.threshold.labels import read_labels, two_classes
+from recla_core.threshold.least_squares import LeastSquares
 
 
 class Ranked(NamedTuple):

@@ -7,18 +7,17 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
 
-from recla_core.kernel.arrays import Floats, Integers, Rows, take
-from recla_core.kernel.components import seeded
-from recla_core.kernel.dataset import Dataset
-from recla_core.kernel.encoding import Encoder
-from recla_core.kernel.errors import blaming
-from recla_core.kernel.folds import Split, make_folds, with_max_rows
-from recla_core.kernel.learning import class_probabilities, fit_estimator
-from recla_core.kernel.least_squares import LeastSquares
-from recla_core.kernel.registry import get
-from recla_core.kernel.target import check_numbers
-from recla_core.kernel.workers import start_workers
+from recla_core.arrays import Floats, Integers, Rows, check_numbers, take
+from recla_core.data.dataset import Dataset
+from recla_core.data.encoding import Encoder
+from recla_core.fitting.folds import Split, make_folds, with_max_rows
+from recla_core.fitting.learning import class_probabilities, fit_estimator
+from recla_core.fitting.workers import start_workers
+from recla_core.hooks.components import seeded
+from recla_core.hooks.errors import blaming
+from recla_core.hooks.registry import get
 from recla_core.threshold.curve import ThresholdCurve
+from recla_core.threshold.least_squares import LeastSquares
 from recla_core.threshold.linear import LeastSquaresRegressor, shift_without
 
 DECIMALS = 12

@@ -18,8 +18,8 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from recla_core import ReclaRegressor, discretize, get
-from recla_core.kernel.dataset import check_dataset
-from recla_core.kernel.folds import make_folds
+from recla_core.data.dataset import check_dataset
+from recla_core.fitting.folds import make_folds
 
 COUNTS = list(range(2, 21, 2))
 STRATEGIES = {"ep": "quantile", "ew": "uniform", "km": "kmeans"}

@@ -22,7 +22,7 @@ def test_a_broken_rule_shows_its_input_and_can_be_skipped(monkeypatch):
     def needs_many_rows(y, n_intervals):
         return y[:: len(y) // n_intervals][1:n_intervals]
 
-    monkeypatch.setattr("recla_core.kernel.components.get", lambda kind, name: needs_many_rows)
+    monkeypatch.setattr("recla_core.hooks.components.get", lambda kind, name: needs_many_rows)
     result = check("ep", "--skip", "pickling")
     assert result.exit_code == 1 and "breaks 1 rule." in result.stderr
     assert "Rule 'few_rows'" in result.stdout and "y = [1, 2]" in result.stdout

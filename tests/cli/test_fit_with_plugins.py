@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from recla_core.cli import main
-from recla_core.kernel import registry
+from recla_core.hooks import registry
 
 PLUGIN = """
 from sklearn.model_selection import KFold

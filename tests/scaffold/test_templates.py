@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from recla_core import ReclaRegressor
-from recla_core.kernel.hookspecs import HOOKS
+from recla_core.hooks.specs import HOOKS
 from recla_core.scaffold import new_plugin
 from recla_core.testing import run_checks
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from sklearn.utils import check_random_state
 
+from recla_core.arrays import Floats
 from recla_core.ensemble.centres.base import Centre
-from recla_core.kernel.arrays import Floats
 
 BLOCK = 64
 """Rows of the kernel to make at once: few enough to stay in the processor's cache."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from recla_core.arrays import Floats
 from recla_core.ensemble.centres.base import Centre
-from recla_core.kernel.arrays import Floats
 
 PENALTIES = np.logspace(-6, 4, 21)[:, None]
 

@@ -1,0 +1,1 @@
+"""Intervals of the target, and the calibrated distributions made from their probabilities."""

@@ -1,0 +1,54 @@
+"""From class probabilities back to a number."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from recla_core.arrays import Floats
+from recla_core.distributions.marginal import Classes
+
+
+def median(probabilities: Floats, classes: Classes) -> Floats:
+    """Take the weighted median of the class medians: the least expected absolute error."""
+    if len(classes) > 64:
+        cumulative = probabilities[:, :-1].cumsum(axis=1).T
+    else:
+        cumulative = _running_sum(len(classes)) @ probabilities.T  # Faster than cumsum here.
+    # Just under a half, so that rounding can't decide an exact tie.
+    passed = (cumulative < 0.5 - 1e-9).view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return classes.medians.take(passed)
+
+
+def mean(probabilities: Floats, classes: Classes) -> Floats:
+    """Weight the class means: the least expected squared error."""
+    centre = classes.means[len(classes) // 2]
+    return centre + probabilities @ (classes.means - centre)
+
+
+def likeliest_class(probabilities: Floats, classes: Classes) -> Floats:
+    """Take the median of the most probable class."""
+    return classes.medians[probabilities.argmax(axis=1)]
+
+
+def relative_median(probabilities: Floats, classes: Classes) -> Floats:
+    """Weight each class by one over its size too: the least expected percentage error."""
+    sizes = np.abs(classes.medians)
+    # A median between a negative and a positive value can be 0, though no value is.
+    weighted = probabilities / np.where(
+        sizes > 0, sizes, np.abs(classes.marginal.values).min() or 1
+    )
+    return median(weighted / weighted.sum(axis=1, keepdims=True), classes)
+
+
+POINT_RULES: dict[str, Callable[[Floats, Classes], Floats]] = {
+    "median": median,
+    "mean": mean,
+    "class": likeliest_class,
+    "relative_median": relative_median,
+}
+
+
+@cache
+def _running_sum(n_classes: int) -> Floats:
+    return np.tri(n_classes - 1, n_classes)

@@ -1,0 +1,1 @@
+"""What every estimator needs to fit: folds, learners, metrics and workers."""

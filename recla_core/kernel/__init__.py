@@ -1,1 +1,0 @@
-"""The method itself: plugins, intervals, evaluation, distributions and `ReclaRegressor`."""

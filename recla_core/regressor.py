@@ -1,0 +1,250 @@
+"""`ReclaRegressor`: search for the cuts, train a classifier on them, and calibrate it."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from recla_core.arrays import Floats, Rows
+from recla_core.data.dataset import Dataset, prepares_own_input
+from recla_core.distributions.calibration import HeldOut, calibrate_classes
+from recla_core.distributions.distribution import Distribution
+from recla_core.distributions.marginal import Marginal
+from recla_core.distributions.points import POINT_RULES
+from recla_core.fitting.estimator import DistributionRegressor, OutOfFold
+from recla_core.fitting.folds import count_held_out, make_folds
+from recla_core.fitting.learning import (
+    about_classes,
+    class_probabilities,
+    fit_estimator,
+    resolve_learner,
+)
+from recla_core.fitting.metrics import resolve_metric, resolve_points
+from recla_core.fitting.progress import progress_bar
+from recla_core.fitting.workers import start_workers
+from recla_core.hooks.components import label, resolve, resolve_all, seeded
+from recla_core.hooks.errors import blaming
+from recla_core.rules.describing import Rules, describe
+from recla_core.search.evaluation import Experiment
+from recla_core.search.selection import run_methods
+from recla_core.search.splitting import NamedSplitter, SortedRows, check_count
+from recla_core.search.study import Budget, Study
+from recla_core.search.trial import Trial
+
+
+class ReclaRegressor(DistributionRegressor):
+    """Regression by any classifier, on intervals of the target chosen by cross-validation.
+
+    Parameters
+    ----------
+    learner : str or classifier, default="tree"
+        A name from ``available("learner")``, or any scikit-learn classifier. A Pipeline gets
+        the table as it was given; any other learner gets it encoded, with no gaps.
+    splitter : str, callable or list, default="auto"
+        How to cut the target. "auto" is ``["ep", "ew", "km"]``.
+    search : str, callable or list, default="auto"
+        How to propose candidates. "auto" is ``["vni", "ini"]``. Each runs with each splitter.
+    evaluator : str, int or cross-validation splitter, default="cv"
+        The folds, which all candidates share.
+    n_intervals : int or list of int, optional
+        Try just these counts with each splitter, with no search. At most 256.
+    metric : {"mae", "mape", "rmse", "crps"} or callable, default="mae"
+        The loss to minimise. A callable takes ``(y_true, y_pred)`` and returns one loss, or
+        one for each row.
+    point : {"auto", "median", "mean", "class", "relative_median"}, default="auto"
+        How probabilities become a number. "auto" is the rule that minimises the metric.
+    n_jobs : int, optional
+        Workers for the search, as in joblib. The result is the same for any number.
+    random_state : int, RandomState or None, default=0
+        Seeds the folds, and any component whose own ``random_state`` is None.
+    max_trials : int, optional
+        Stop the search after this many trials, and keep the best so far.
+    max_seconds : float, optional
+        Start no trial after this time. The final fit comes on top.
+    verbose : bool, default=False
+        Show a progress bar on standard error.
+
+    Attributes
+    ----------
+    intervals_ : Intervals
+        The chosen intervals.
+    trials_ : list of Trial
+        Every candidate, in order. ``pandas.DataFrame(model.trials_)`` makes a table of them.
+    best_trial_ : Trial
+        The complete trial with the lowest score. That score is optimistic, as it won a search.
+    baseline_score_ : float
+        A constant prediction's score on the same folds.
+    learner_ : classifier or None
+        Fitted on all rows, or None if there is one interval.
+    class_values_ : ndarray of shape (n_intervals,)
+        The median of each interval's training values.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X was a data frame.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> model = ReclaRegressor(learner="lda").fit(X, y)
+    >>> model.best_trial_.score < model.baseline_score_
+    True
+    >>> model.predict_interval(X[:3], coverage=0.9).shape
+    (3, 2)
+    """
+
+    component_kinds = {kind: kind for kind in ("learner", "splitter", "search", "evaluator")}
+
+    def __init__(
+        self,
+        learner: Any = "tree",
+        splitter: Any = "auto",
+        search: Any = "auto",
+        evaluator: Any = "cv",
+        n_intervals: Any = None,
+        metric: Any = "mae",
+        point: str = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        max_trials: int | None = None,
+        max_seconds: float | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.learner = learner
+        self.splitter = splitter
+        self.search = search
+        self.evaluator = evaluator
+        self.n_intervals = n_intervals
+        self.metric = metric
+        self.point = point
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.max_trials = max_trials
+        self.max_seconds = max_seconds
+        self.verbose = verbose
+
+    def _takes_raw_table(self) -> bool:
+        return prepares_own_input(resolve("learner", self.learner))
+
+    def _fit(self, data: Dataset, seed: int) -> list[OutOfFold]:
+        """Choose the intervals, train the learner on all rows, and calibrate it."""
+        budget = Budget(self.max_trials, self.max_seconds)
+        learner = resolve_learner(self.learner, seed)
+        metric = resolve_metric(self.metric, data.y)
+        points = resolve_points(self.point, metric, hasattr(learner, "predict_proba"))
+        splits = make_folds(self.evaluator, data, seed)
+        experiment = Experiment(
+            data, splits, learner, label("learner", self.learner), metric, points
+        )
+        trials, best, held_out = self._search(experiment, data, budget, seed)
+        baseline, culprit = experiment.baseline(), experiment.culprit
+        del experiment  # Free the prepared folds before the final fit.
+
+        marginal, positions = Marginal.of(data.y, data.weights)
+        classes = marginal.classes(best.intervals.cuts)
+        encoder, encoded = data.encode(learner)
+        model = None
+        if len(classes) > 1:
+            with blaming(culprit, f"all rows, with {len(classes)} intervals"):
+                model = fit_estimator(
+                    learner,
+                    encoded,
+                    classes.labels(positions),
+                    data.weights,
+                    setting=best.setting,
+                    **about_classes(classes, data.y),
+                )
+        n_rows, n_groups = count_held_out(splits, data)
+        self.blur_, self.calibration_ = calibrate_classes(held_out, classes, n_groups)
+        self.n_calibration_rows_ = n_rows
+        self.trials_, self.best_trial_, self.baseline_score_ = trials, best, baseline
+        self.intervals_, self.target_classes_ = best.intervals, classes
+        self.encoder_, self.learner_ = encoder, model
+        return []
+
+    @property
+    def class_values_(self) -> Floats:
+        """The median of each interval's training values."""
+        return self.target_classes_.medians
+
+    def rules(self, max_rules: int | None = 12) -> Rules | str:
+        """Describe a tree learner as conditions on the table's own columns.
+
+        Parameters
+        ----------
+        max_rules : int or None, default=12
+            Keep the splits that matter most, up to this many rules. With None, the rules give
+            exactly what `predict` gives.
+
+        Returns
+        -------
+        Rules
+            Text to print, whose ``rows`` hold each rule as data. A plugin learner's own
+            description is returned as it is.
+        """
+        check_is_fitted(self, "schema_")
+        return describe(
+            self.learner_,
+            self.schema_,
+            self.encoder_,
+            self.target_classes_,
+            self._calibrated,
+            self.best_trial_.point,
+            self.target_name_,
+            max_rules,
+        )
+
+    def _search(
+        self, experiment: Experiment, data: Dataset, budget: Budget, seed: int
+    ) -> tuple[list[Trial], Trial, list[HeldOut]]:
+        splitters = [
+            NamedSplitter(name, seeded(each, seed))
+            for name, each in resolve_all("splitter", self.splitter).items()
+        ]
+        searches, counts = resolve_all("search", self.search), None
+        if self.n_intervals is not None:
+            counts = [check_count(n) for n in np.array(self.n_intervals, dtype=object).ravel()]
+            if not counts:
+                raise ValueError("n_intervals is an empty list. Give a count, or None to search.")
+        reads_X = any("X" in each.keywords for each in splitters)
+        rows = SortedRows(data.y, data.weights, data.as_numbers() if reads_X else None)
+        is_beaten = getattr(resolve("evaluator", self.evaluator), "is_beaten", None)
+        with (
+            start_workers(experiment, self.n_jobs, _suits_threads(experiment.learner)) as workers,
+            progress_bar(self.verbose, "Trials", self.max_trials) as step,
+        ):
+            study = Study(
+                experiment,
+                workers,
+                rows.y,
+                is_beaten,
+                budget,
+                lambda t: step(f"{t.splitter} + {t.search}, {t.n_intervals} intervals"),
+            )
+            run_methods(study, rows, splitters, searches, counts, seed)
+        return study.trials, *study.winner()
+
+    def _rows_per_chunk(self) -> int:
+        # With a quick learner, scikit-learn's checks on each call are much of the time.
+        return max(8192, 2**19 // (self.n_features_in_ + len(self.target_classes_)))
+
+    def _probabilities(self, rows: Rows) -> Floats:
+        with blaming(f"Learner {type(self.learner_).__name__!r}", "new rows"):
+            encoded = self.encoder_.transform(rows)
+            return class_probabilities(self.learner_, encoded, len(self.target_classes_))
+
+    def _point(self, rows: Rows) -> Floats:
+        return POINT_RULES[self.best_trial_.point](self._probabilities(rows), self.target_classes_)
+
+    def _distribution(self, rows: Rows) -> Distribution:
+        return self._calibrated(self._probabilities(rows))
+
+    def _calibrated(self, probabilities: Floats) -> Distribution:
+        blurred = probabilities @ self.blur_
+        return Distribution.of_classes(blurred, self.target_classes_, self.calibration_)
+
+
+def _suits_threads(learner: Any) -> bool:
+    # Prepared work lives in one process, and scikit-learn's single trees release the GIL.
+    usual = hasattr(learner, "prepare") or type(learner).__module__.startswith("sklearn.tree")
+    return getattr(learner, "prefers_threads", usual)

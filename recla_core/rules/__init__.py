@@ -1,0 +1,1 @@
+"""Fitted models in the words of the table."""

@@ -1,0 +1,1 @@
+"""Propose cuts, score them by cross-validation, and keep the record."""

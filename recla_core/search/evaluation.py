@@ -1,0 +1,205 @@
+"""Score one candidate on one fold, and sum the folds up."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from threading import Lock
+from time import perf_counter
+from typing import Any
+
+import attrs
+import numpy as np
+
+from recla_core.arrays import Floats, take
+from recla_core.data.dataset import Dataset
+from recla_core.distributions.calibration import HeldOut
+from recla_core.distributions.intervals import Intervals
+from recla_core.distributions.marginal import Classes, Marginal
+from recla_core.fitting.folds import Split
+from recla_core.fitting.learning import prepare, settings_of
+from recla_core.fitting.metrics import Metric
+from recla_core.hooks.errors import ComponentError, blaming
+from recla_core.search.trial import Trial
+
+MAX_CALIBRATION_ROWS = 10_000
+MAX_PREPARED_ROWS = 2_000_000
+
+
+@attrs.frozen(eq=False)
+class Candidate:
+    """Intervals to score. `fold_cuts` replace them in each fold if their splitter reads X."""
+
+    splitter: str
+    intervals: Intervals
+    fold_cuts: tuple[Floats, ...] = ()
+
+    def cuts_in(self, fold: int) -> Floats:
+        """Return the cuts to use in a fold."""
+        return self.fold_cuts[fold] if self.fold_cuts else self.intervals.cuts
+
+    def __str__(self) -> str:
+        cuts = np.array2string(self.intervals.cuts, threshold=8, separator=", ")
+        return f"{len(self.intervals)} intervals from {self.splitter!r}, with cuts {cuts}"
+
+
+@attrs.frozen(eq=False)
+class FoldResult:
+    """The metric's `measures` for each variant and test row, and probabilities by setting."""
+
+    measures: Floats
+    probabilities: list[Floats]
+    seconds: float
+
+
+class Experiment:
+    """What all candidates of a fit share: data, folds, learner and metric.
+
+    A variant is one of the learner's settings with one point rule.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        splits: list[Split],
+        learner: Any,
+        learner_name: str,
+        metric: Metric,
+        points: tuple[str, ...],
+    ) -> None:
+        self.data, self.splits, self.metric, self.points = data, splits, metric, points
+        self.learner, self.culprit = learner, f"Learner {learner_name!r}"
+        self.settings = settings_of(learner)
+        self.variants = list(product(range(len(self.settings)), points))
+        tests = [test for _, test in splits]
+        self.ends = np.cumsum([0, *map(len, tests)])
+        self.test_folds = np.arange(len(tests)).repeat(np.diff(self.ends))
+        self.test_y = data.y[np.concatenate(tests)]
+        self.test_weights = take(data.weights, np.concatenate(tests))
+        self.calibration_step = -(-len(self.test_y) // MAX_CALIBRATION_ROWS)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._folds: dict[int, tuple[Marginal, Any, Any]] = {}
+        self._locks = [Lock() for _ in self.splits]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Prepared folds hold closures. Each process makes its own.
+        return {name: value for name, value in vars(self).items() if name[0] != "_"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._forget()
+
+    def run(self, candidate: Candidate, fold: int) -> FoldResult:
+        """Train on a fold with the candidate's classes, and measure its test rows."""
+        y, _ = self._test_rows(fold, fold + 1)
+        measures, kept = [], []
+        with blaming(self.culprit, candidate, lambda: self._advice(candidate)):
+            marginal, positions, answer = self._prepared(fold)
+            start = perf_counter()
+            classes = marginal.classes(candidate.cuts_in(fold))
+            answers: Iterable[Floats] = (
+                answer(classes.labels(positions), classes)
+                if len(classes) > 1
+                else [np.ones((len(y), 1))] * len(self.settings)
+            )
+            for each in answers:
+                measures += [self.metric.measure(y, each, classes, rule) for rule in self.points]
+                kept.append(each[:: self.calibration_step].copy())
+        return FoldResult(np.array(measures), kept, perf_counter() - start)
+
+    def summarise(self, candidate: Candidate, search: str, results: Sequence[FoldResult]) -> Trial:
+        """Record the best variant on the folds that ran."""
+        variant, score = self._best_variant(results)
+        if not np.isfinite(score):
+            raise ComponentError(f"Metric {self.metric.name!r} gave {score} on {candidate}.")
+        y, weights = self._test_rows(0, len(results))
+        measures = np.concatenate([result.measures[variant] for result in results])
+        intervals, by_part = candidate.intervals, self.metric.score_parts
+        setting, point = self.variants[variant]
+        return Trial(
+            candidate.splitter,
+            search,
+            intervals,
+            score,
+            fold_scores=by_part(y, measures, weights, self.test_folds[: len(y)], len(results)),
+            interval_errors=by_part(y, measures, weights, intervals.assign(y), len(intervals)),
+            complete=len(results) == len(self.splits),
+            seconds=sum(result.seconds for result in results),
+            point=point,
+            setting=self.settings[setting],
+        )
+
+    def paired_losses(self, results: Sequence[FoldResult]) -> Floats:
+        """Return the best variant's losses so far, in the same order for every candidate."""
+        variant, _ = self._best_variant(results)
+        losses = []
+        for fold, result in enumerate(results):
+            y, weights = self._test_rows(fold, fold + 1)
+            losses.append(self.metric.paired_losses(y, result.measures[variant], weights))
+        return np.concatenate(losses)
+
+    def held_out(self, candidate: Candidate, results: Sequence[FoldResult]) -> list[HeldOut]:
+        """Return a complete candidate's out-of-fold predictions, for calibration."""
+        setting, _ = self.variants[self._best_variant(results)[0]]
+        folds, sample = [], slice(None, None, self.calibration_step)
+        for fold, result in enumerate(results):
+            y, weights = self._test_rows(fold, fold + 1)
+            weights = np.ones(len(y)) if weights is None else weights
+            classes = self._classes(fold, candidate.cuts_in(fold))
+            folds.append(
+                HeldOut(classes, y[sample], weights[sample], result.probabilities[setting])
+            )
+        return folds
+
+    def baseline(self) -> float:
+        """Score the best constant: each fold's training rows as one class."""
+        measures = []
+        for fold in range(len(self.splits)):
+            y, _ = self._test_rows(fold, fold + 1)
+            classes, sure = self._classes(fold, np.empty(0)), np.ones((len(y), 1))
+            rules = self.metric.best_points
+            measures.append([self.metric.measure(y, sure, classes, rule) for rule in rules])
+        return float(self.metric.score(self.test_y, np.hstack(measures), self.test_weights).min())
+
+    def _advice(self, candidate: Candidate) -> str:
+        """Name the usual reason why a classifier refuses a candidate, if it applies."""
+        fewest = np.bincount(candidate.intervals.assign(self.data.y)).min()
+        if fewest > max(10, self.data.rows.shape[1]):
+            return ""
+        return (
+            f"The smallest interval has {fewest} row(s). If the learner needs more, use "
+            "splitter='ep' with a few counts in n_intervals."
+        )
+
+    def _best_variant(self, results: Sequence[FoldResult]) -> tuple[int, float]:
+        y, weights = self._test_rows(0, len(results))
+        scores = self.metric.score(y, np.hstack([result.measures for result in results]), weights)
+        # Twelve digits, so that the order of a sum can't break a tie.
+        rounded = [float(f"{score:.12g}") for score in scores]
+        best = int(np.argmin(rounded))
+        return best, rounded[best]
+
+    def _test_rows(self, first_fold: int, stop_fold: int) -> tuple[Floats, Floats | None]:
+        rows = slice(self.ends[first_fold], self.ends[stop_fold])
+        return self.test_y[rows], take(self.test_weights, rows)
+
+    def _classes(self, fold: int, cuts: Floats) -> Classes:
+        if fold in self._folds:
+            return self._folds[fold][0].classes(cuts)
+        train = self.splits[fold][0]
+        return Marginal.of(self.data.y[train], take(self.data.weights, train))[0].classes(cuts)
+
+    def _prepared(self, fold: int) -> tuple[Marginal, Any, Any]:
+        with self._locks[fold]:
+            if fold in self._folds:
+                return self._folds[fold]
+            train, test = self.splits[fold]
+            training = self.data.subset(train)
+            encoder, X_train = training.encode(self.learner)
+            X_test = encoder.transform(take(self.data.rows, test))
+            answer = prepare(self.learner, X_train, X_test, training.y, training.weights)
+            prepared = (*Marginal.of(training.y, training.weights), answer)
+            # Keeping every fold of, say, leave-one-out would take memory in rows squared.
+            if fold < 5 or (fold + 1) * len(train) <= MAX_PREPARED_ROWS:
+                self._folds[fold] = prepared
+            return prepared
