@@ -23,9 +23,6 @@ _SPELT = {
     "dates": re.compile(r"(\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?)( .*)?"),
     "numbers": re.compile(r"[-+]?[$€£]? ?(0|[1-9]\d*)(,\d{3})*([.,]\d+)? ?[%$€£]?"),
 }
-_ID_NAME = re.compile(
-    r"(?i:(.*[ _.-])?id|index|row([ _]?(id|no|number))?|unnamed: 0|)|.*[a-z]I[Dd]"
-)
 _PADDED_CODE = re.compile(r"0\d+")
 
 
@@ -84,8 +81,6 @@ def declared_kind(series: nw.Series[Any]) -> str:
 def learn_column(name: str, series: Any) -> Column:
     """Decide what a narwhals series or a numpy column holds."""
     in_frame = isinstance(series, nw.Series)
-    if in_frame and _is_identifier(name, series):
-        return Column(name, "category")
     if in_frame and declared_kind(series) != "category":
         return Column(name, declared_kind(series))
     counts = {cell: n for cell, n in _count(name, _cells(series)).items() if not _is_gap(cell)}
@@ -99,14 +94,6 @@ def learn_column(name: str, series: Any) -> Column:
     for cell, n in counts.items():
         texts[_text(cell)] += n
     return Column(name, "category", tuple(sorted(text for text, n in texts.items() if n > 1)))
-
-
-def _is_identifier(name: str, series: nw.Series[Any]) -> bool:
-    """Say whether a column just numbers the rows. In a sorted table it gives the target away."""
-    if not (_ID_NAME.fullmatch(name.strip()) and series.dtype.is_numeric() and len(series) >= 20):
-        return False
-    values = _read_typed(series)
-    return bool((values == values.round()).all()) and len(np.unique(values)) == len(values)
 
 
 def _mostly(fits: list[bool]) -> bool:

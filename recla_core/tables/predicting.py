@@ -1,9 +1,8 @@
-"""Predict for the rows of a table file."""
+"""Read a table file, a part at a time, as a fitted model knows its columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from recla_core.files import FilePath
@@ -16,56 +15,16 @@ from recla_core.tables.table import Table, open_table
 from recla_core.text import counted, quoted
 
 
-def predict_table(
-    model: Any,
-    path: FilePath,
-    *,
-    coverage: float | None = None,
-    quantiles: Sequence[float] = (),
-    keep: Names = (),
-    **options: Any,
-) -> pl.DataFrame:
-    """Predict for each row of a table file, reading each column as the model's kind.
-
-    The file is read a part at a time, so it needn't fit in memory.
-
-    Parameters
-    ----------
-    model : fitted ReclaRegressor, ReclaEnsemble or ThresholdClassifier
-        Its ``notation_``, if it has one from `read_table`, settles what the file leaves in doubt,
-        and a unit that differs from it is refused.
-    path : path
-        The header is the first row that names the model's columns. Other columns are ignored.
-    coverage : float, optional
-        Add the columns ``lower`` and ``upper``, the ends of an interval with this coverage.
-    quantiles : list of float
-        Add a column for each level, such as ``q0.1``.
-    keep : str or list of str
-        Columns of the file to put first, as they are written there.
-    **options
-        As for `read_table`.
-
-    Returns
-    -------
-    polars.DataFrame
-        A row for each row of the file, in order, with the column ``prediction``.
-    """
-    if not hasattr(model, "schema_"):
-        raise TypeError(f"Expected a fitted RECLA estimator, not this {type(model).__name__}.")
-    if (coverage is not None or len(quantiles)) and not hasattr(model, "predict_interval"):
-        raise ValueError(
-            f"A {type(model).__name__} predicts labels, with no intervals or quantiles."
-        )
-    settings, parts = Options(**options), []
+def read_parts(
+    model: Any, path: FilePath, keep: Names = (), **options: Any
+) -> Iterator[tuple[dict[str, pl.Series], pl.DataFrame]]:
+    """Yield, for each part of a file, the columns to `keep` as written and the model's X."""
+    settings = Options(**options)
     names = [column.name for column in model.schema_.columns]
     with open_table(path, names if model.schema_.named else [], settings) as table:
         kept = {table.names[n]: n for n in table.find(listed(keep))}
         for batch, X in _model_batches(table, model, kept, settings):
-            answers = _answers(model, X, coverage, quantiles)
-            if clashes := kept.keys() & answers.keys():
-                raise ValueError(f"Can't keep {quoted(clashes)}: the output has a column so named.")
-            parts.append(pl.DataFrame({name: batch[str(n)] for name, n in kept.items()} | answers))
-    return pl.concat(parts)
+            yield {name: batch[str(n)] for name, n in kept.items()}, X
 
 
 def _model_batches(
@@ -115,16 +74,3 @@ def _model_batches(
             f"Column {name!r} has {counted(n_rows, 'row')} with a category that the model "
             f"didn't learn, such as {quoted([example])}."
         )
-
-
-def _answers(
-    model: Any, X: pl.DataFrame, coverage: float | None, quantiles: Sequence[float]
-) -> dict[str, Any]:
-    predictions = np.asarray(model.predict(X))
-    answers = {"prediction": predictions.tolist() if predictions.dtype == object else predictions}
-    if coverage is not None:
-        answers["lower"], answers["upper"] = model.predict_interval(X, coverage).T
-    if len(quantiles):
-        names = [f"q{level:.12g}" for level in quantiles]
-        answers.update(zip(names, model.predict(X, quantiles=quantiles).T, strict=True))
-    return answers

@@ -158,18 +158,9 @@ def test_a_pipeline_gets_the_frame_it_expects():
     assert (model.predict(frame[["tags", "note"]]) == y).all()
 
 
-@pytest.mark.parametrize("name", ["id", "Unnamed: 0", "customer_id", "orderID"])
-def test_a_row_number_does_not_give_a_sorted_target_away(table, name):
-    X, y = table
-    order = y.argsort()
-    frame = pd.DataFrame(X[order]).assign(**{name: np.arange(200)})
-    model = quick("tree").fit(frame, y[order])
-    assert model.score(frame.assign(**{name: np.arange(200, 400)}), y[order]) > 0.8
-
-
-@pytest.mark.parametrize("name", ["paid", "year"])
-def test_other_distinct_whole_numbers_are_features(name):
-    frame = pd.DataFrame({name: np.arange(100)})
+@pytest.mark.parametrize("name", ["paid", "index"])
+def test_distinct_whole_numbers_are_a_feature_whatever_their_name(name):
+    frame = pd.DataFrame({name: np.random.default_rng(0).permutation(300)[:100]})
     assert quick("tree").fit(frame, frame[name] * 2).score(frame, frame[name] * 2) > 0.9
 
 
