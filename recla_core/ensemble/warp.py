@@ -3,9 +3,9 @@
 import attrs
 import numpy as np
 from sklearn.linear_model import RidgeCV
+from sklearn.preprocessing import scale
 
 from recla_core.arrays import Floats
-from recla_core.ensemble.centres.base import Standardiser
 
 MAX_ROWS = 2000
 
@@ -44,7 +44,7 @@ def choose_warp(X: Floats, y: Floats) -> Warp:
         return warps[0]
     warped = np.column_stack([warp(y) for warp in warps])
     ridge = RidgeCV(np.logspace(-4, 4, 9), alpha_per_target=True)
-    errors = -ridge.fit(Standardiser.of(X)(X), warped).best_score_ + 1e-6 * warped.var(axis=0)
+    errors = -ridge.fit(scale(X), warped).best_score_ + 1e-6 * warped.var(axis=0)
     stretches = [np.log(np.hypot(warp.unit, y - warp.origin)).mean() for warp in warps]
     costs = np.log(errors) / 2 + stretches
     costs[0] -= 0.02  # Leave the target as it is unless the gain is clear.

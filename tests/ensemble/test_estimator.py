@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from recla_builtin.regressors import AdaptiveRidge, BoostedTrees, GaussianProcess
 from recla_core import ComponentError, ReclaEnsemble, get, load, save
-from recla_core.ensemble.centres import AdaptiveRidge, BoostedTrees, GaussianProcess
 
 LEVELS = np.linspace(0, 1, 21)
 
@@ -111,7 +111,6 @@ class Broken(DummyRegressor):
         ({"members": ["forrest"]}, LookupError, "No learner is named 'forrest'"),
         ({"members": [Ridge()]}, TypeError, "must be a classifier"),
         ({"centres": [LogisticRegression()]}, TypeError, "must be a scikit-learn regressor"),
-        ({"centres": ["ridge"]}, TypeError, "must be a scikit-learn regressor"),
         ({"members": [], "centres": []}, ValueError, "both empty"),
         ({"members": [], "centres": [Broken()]}, ComponentError, "Centre 'Broken' failed.*NaN"),
     ],

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from recla_core.arrays import Floats, Integers, check_weights
+from recla_core import Floats, Integers, check_weights
 
 
 @attrs.frozen(eq=False)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from sklearn.utils import check_random_state
 
-from recla_core.arrays import Floats
-from recla_core.ensemble.centres.base import Centre
+from recla_builtin.regressors.base import Centre
+from recla_core import Floats
 
 BLOCK = 64
 """Rows of the kernel to make at once: few enough to stay in the processor's cache."""
@@ -27,6 +27,8 @@ class GaussianProcess(Centre):
         The final solve, whose time is cubic, takes a random sample of at most this many rows.
     random_state : int, RandomState or None, default=None
     """
+
+    prefers_refit = True
 
     def __init__(
         self,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recla_core.arrays import Floats
-from recla_core.ensemble.centres.base import Centre
+from recla_builtin.regressors.base import Centre
+from recla_core import Floats
 
 PENALTIES = np.logspace(-6, 4, 21)[:, None]
 
@@ -20,6 +20,7 @@ class AdaptiveRidge(Centre):
     """
 
     _unskews = False
+    prefers_refit = True
 
     def __init__(self, n_rounds: int = 3) -> None:
         self.n_rounds = n_rounds

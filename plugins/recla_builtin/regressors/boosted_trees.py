@@ -7,8 +7,8 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
-from recla_core.arrays import Floats
-from recla_core.ensemble.centres.base import Centre
+from recla_builtin.regressors.base import Centre
+from recla_core import Floats
 
 
 class BoostedTrees(Centre):
