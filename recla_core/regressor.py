@@ -23,6 +23,14 @@ from recla_core.fitting.metrics import resolve_metric, resolve_points
 from recla_core.fitting.progress import progress_bar
 from recla_core.fitting.workers import start_workers
 from recla_core.hooks.components import label, resolve, resolve_all, seeded
+from recla_core.hooks.contracts import (
+    Learner,
+    PreparingLearner,
+    ProbabilisticLearner,
+    RacingEvaluator,
+    ThreadedLearner,
+    implements,
+)
 from recla_core.hooks.errors import blaming
 from recla_core.rules.describing import Rules, describe
 from recla_core.search.evaluation import Experiment
@@ -63,6 +71,10 @@ class ReclaRegressor(DistributionRegressor):
         Start no trial after this time. The final fit comes on top.
     verbose : bool, default=False
         Show a progress bar on standard error.
+    time : str or None, default="auto"
+        The column that orders the rows in time: a date, or a number such as a year. "auto" is
+        the date column, or of several the one with the latest dates. The fit then backtests, and
+        a row dated past the training rows gets a distribution that allows for drift.
 
     Attributes
     ----------
@@ -78,6 +90,8 @@ class ReclaRegressor(DistributionRegressor):
         Fitted on all rows, or None if there is one interval.
     class_values_ : ndarray of shape (n_intervals,)
         The median of each interval's training values.
+    backtest_ : Backtest or None
+        How the model did on later rows when it was trained on earlier ones.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X was a data frame.
@@ -109,6 +123,7 @@ class ReclaRegressor(DistributionRegressor):
         max_trials: int | None = None,
         max_seconds: float | None = None,
         verbose: bool = False,
+        time: str | None = "auto",
     ) -> None:
         self.learner = learner
         self.splitter = splitter
@@ -122,6 +137,7 @@ class ReclaRegressor(DistributionRegressor):
         self.max_trials = max_trials
         self.max_seconds = max_seconds
         self.verbose = verbose
+        self.time = time
 
     def _takes_raw_table(self) -> bool:
         return prepares_own_input(resolve("learner", self.learner))
@@ -131,7 +147,7 @@ class ReclaRegressor(DistributionRegressor):
         budget = Budget(self.max_trials, self.max_seconds)
         learner = resolve_learner(self.learner, seed)
         metric = resolve_metric(self.metric, data.y)
-        points = resolve_points(self.point, metric, hasattr(learner, "predict_proba"))
+        points = resolve_points(self.point, metric, implements(learner, ProbabilisticLearner))
         splits = make_folds(self.evaluator, data, seed)
         experiment = Experiment(
             data, splits, learner, label("learner", self.learner), metric, points
@@ -208,7 +224,8 @@ class ReclaRegressor(DistributionRegressor):
                 raise ValueError("n_intervals is an empty list. Give a count, or None to search.")
         reads_X = any("X" in each.keywords for each in splitters)
         rows = SortedRows(data.y, data.weights, data.as_numbers() if reads_X else None)
-        is_beaten = getattr(resolve("evaluator", self.evaluator), "is_beaten", None)
+        evaluator = resolve("evaluator", self.evaluator)
+        is_beaten = evaluator.is_beaten if implements(evaluator, RacingEvaluator) else None
         with (
             start_workers(experiment, self.n_jobs, _suits_threads(experiment.learner)) as workers,
             progress_bar(self.verbose, "Trials", self.max_trials) as step,
@@ -223,6 +240,9 @@ class ReclaRegressor(DistributionRegressor):
             )
             run_methods(study, rows, splitters, searches, counts, seed)
         return study.trials, *study.winner()
+
+    def _quick_copy(self) -> Self:
+        return super()._quick_copy().set_params(n_intervals=len(self.intervals_))
 
     def _rows_per_chunk(self) -> int:
         # With a quick learner, scikit-learn's checks on each call are much of the time.
@@ -244,7 +264,9 @@ class ReclaRegressor(DistributionRegressor):
         return Distribution.of_classes(blurred, self.target_classes_, self.calibration_)
 
 
-def _suits_threads(learner: Any) -> bool:
+def _suits_threads(learner: Learner) -> bool:
+    if implements(learner, ThreadedLearner):
+        return learner.prefers_threads
     # Prepared work lives in one process, and scikit-learn's single trees release the GIL.
-    usual = hasattr(learner, "prepare") or type(learner).__module__.startswith("sklearn.tree")
-    return getattr(learner, "prefers_threads", usual)
+    is_single_tree = type(learner).__module__.startswith("sklearn.tree")
+    return is_single_tree or implements(learner, PreparingLearner)

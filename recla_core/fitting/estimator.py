@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -123,6 +123,10 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         self._fit(data, seed)
         self._remember_columns(data.schema, y)
         return self
+
+    def _quick_copy(self) -> Self:
+        """Return an unfitted copy of this fitted model, for trying on a part of the rows."""
+        return clone(self).set_params(evaluator=2, verbose=False)
 
     def _takes_raw_table(self) -> bool:
         return False

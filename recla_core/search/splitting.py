@@ -1,5 +1,6 @@
 """Call a splitter by its contract."""
 
+import inspect
 from collections.abc import Callable
 from numbers import Integral
 from typing import Any
@@ -10,7 +11,10 @@ from numpy.typing import ArrayLike
 from recla_core.arrays import Floats, Rows, check_numbers, check_weights, take
 from recla_core.distributions.intervals import MAX_INTERVALS, Interval, Intervals, occupied
 from recla_core.hooks.components import accepted, label, resolve
+from recla_core.hooks.contracts import AnyOrderSplitter, implements
 from recla_core.hooks.errors import blaming
+
+OPTIONAL_KEYWORDS = {"sample_weight", "X"}
 
 
 class SortedRows:
@@ -23,12 +27,13 @@ class SortedRows:
 
 
 class NamedSplitter:
-    """A splitter with its name, called with the keywords that it asks for."""
+    """A splitter with its name, called with the arguments that it asks for."""
 
     def __init__(self, name: str, function: Callable[..., ArrayLike]) -> None:
         self.name = name
         self.function = function
-        self.keywords = accepted(function) & {"sample_weight", "X"}
+        self.keywords = accepted(function) & OPTIONAL_KEYWORDS
+        self.takes_count = _takes_count(function)
 
     def __call__(self, rows: SortedRows, n: int, within: Interval | None = None) -> Intervals:
         """Cut the rows, or those within an interval, into at most `n` intervals."""
@@ -43,16 +48,35 @@ class NamedSplitter:
 
     def cut_unsorted(self, y: Floats, weights: Floats | None, n: int) -> Intervals:
         """Cut a target in any order. It is sorted unless the splitter says `any_order`."""
-        if not getattr(self.function, "any_order", False) or check_count(n) == 1 or not np.ptp(y):
+        any_order = implements(self.function, AnyOrderSplitter) and self.function.any_order
+        if not any_order or check_count(n) == 1 or not np.ptp(y):
             return self(SortedRows(y, weights), n)
         keywords = {name: _locked(weights) for name in self.keywords}
         return self._cut(_locked(y), n, keywords, is_sorted=False)
 
+    def raw_cuts(self, y: Floats, n: int, **keywords: Any) -> ArrayLike:
+        """Return the splitter's own answer. `n` is unused if it chooses its own count."""
+        cuts = self.function(y, *[n] * self.takes_count, **keywords)
+        return cuts.cuts if isinstance(cuts, Intervals) else cuts
+
     def _cut(
         self, y: Floats, n: int, keywords: dict[str, Any], is_sorted: bool = True
     ) -> Intervals:
-        with blaming(f"Splitter {self.name!r}", f"{n} intervals"):
-            return occupied(self.function(y, n, **keywords), y, is_sorted)
+        with blaming(f"Splitter {self.name!r}", f"{n} intervals" if self.takes_count else None):
+            intervals = occupied(self.raw_cuts(y, n, **keywords), y, is_sorted)
+            if self.takes_count and len(intervals) > n:
+                raise ValueError(f"Its cuts make {len(intervals)}. Return at most {n - 1} cuts.")
+        return intervals
+
+
+def _takes_count(function: Callable[..., ArrayLike]) -> bool:
+    """Say whether a splitter's second argument is the count, under whatever name."""
+    for parameter in list(inspect.signature(function).parameters.values())[1:2]:
+        by_position = parameter.kind not in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD)
+        could_count = parameter.default is parameter.empty or type(parameter.default) is int
+        if by_position and could_count and parameter.name not in OPTIONAL_KEYWORDS:
+            return True
+    return "n_intervals" in accepted(function) or not accepted(function)
 
 
 def _locked(values: Any) -> Any:
@@ -89,7 +113,8 @@ def discretize(
     splitter : str or callable, default="ep"
         A name from ``available("splitter")``, or a callable ``(y, n_intervals) -> cuts``.
     n_intervals : int, default=10
-        The number to ask for, at most 256. Ties and empty intervals can leave fewer.
+        The number to ask for, at most 256. Ties and empty intervals can leave fewer. A splitter
+        that chooses its own count ignores it.
     sample_weight : array-like of shape (n_samples,), optional
         A whole-number weight gives the same cuts as repeating the row.
     X : array-like or data frame, optional

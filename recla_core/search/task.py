@@ -1,7 +1,6 @@
 """What a search sees of a fit."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +8,9 @@ from numpy.typing import ArrayLike
 from recla_core.arrays import Floats
 from recla_core.distributions.intervals import MAX_INTERVALS, Interval, occupied
 from recla_core.search.evaluation import Candidate
-from recla_core.search.study import Lane, Study
+from recla_core.search.splitting import NamedSplitter, SortedRows
+from recla_core.search.study import SearchRecord, Study
 from recla_core.search.trial import Trial
-
-if TYPE_CHECKING:
-    from recla_core.search.splitting import NamedSplitter, SortedRows
 
 
 class Task:
@@ -36,16 +33,16 @@ class Task:
         self,
         study: Study,
         search: str,
-        splitter: "NamedSplitter",
-        rows: "SortedRows",
-        fold_rows: Sequence["SortedRows"],
+        splitter: NamedSplitter,
+        rows: SortedRows,
+        fold_rows: Sequence[SortedRows],
         random_state: int,
     ) -> None:
         self.y = rows.y
         n_distinct = 1 + int(np.count_nonzero(self.y[1:] != self.y[:-1]))
         self.max_intervals = min(MAX_INTERVALS, n_distinct, max(2, len(self.y) // 3))
         self.random_state = random_state
-        self._study, self._lane = study, Lane(search)
+        self._study, self._record = study, SearchRecord(search)
         self._splitter, self._rows = splitter, rows
         self._fold_rows = fold_rows if "X" in splitter.keywords else ()
         self._reruns: list[tuple[frozenset[float], list[Floats]]] = []
@@ -102,7 +99,7 @@ class Task:
         list of Trial
             In the same order.
         """
-        return self._study.evaluate(map(self.candidate, candidates), self._lane)
+        return self._study.evaluate(map(self.candidate, candidates), self._record)
 
     def candidate(self, cuts: ArrayLike) -> Candidate:
         """Tidy cuts for the core. Those from a splitter that read X get each fold's own."""

@@ -12,7 +12,7 @@ from recla_core.distributions.intervals import Intervals
 MAX_REPEATS_IN_A_ROW = 1000
 _COLUMNS = (
     *("splitter", "search", "n_intervals", "score", "score_std", "complete", "seconds"),
-    *("point", "setting", "cuts", "fold_scores", "interval_errors"),
+    *("point", "setting", "cuts", "fold_scores", "interval_errors", "failure"),
 )
 
 
@@ -25,7 +25,7 @@ class Trial(Mapping[str, Any]):
     Attributes
     ----------
     splitter, search : str
-        The method that proposed it. The search is "fixed" if ``n_intervals`` was given.
+        The method that proposed it. The search is "fixed" if there was none.
     intervals : Intervals
     score : float
         The metric over all held-out rows; lower is better. The winner's is optimistic.
@@ -34,13 +34,15 @@ class Trial(Mapping[str, Any]):
     interval_errors : ndarray of shape (n_intervals,)
         The metric over the held-out rows whose true value lies in each interval, or NaN if none.
     complete : bool
-        False if the evaluator ended it early. Such a trial never wins.
+        False if it failed, or if the evaluator ended it early. Such a trial never wins.
     seconds : float
         Time spent in its folds; 0 if another method had scored the same partition.
     point : str
         The point rule behind the score.
     setting : dict
         The learner's parameters behind the score, if it answered for several.
+    failure : str or None
+        Why the learner failed on it, if it did. Its score is then infinite.
     """
 
     splitter: str
@@ -55,6 +57,13 @@ class Trial(Mapping[str, Any]):
     seconds: float = attrs.field(default=0.0, eq=False, repr=False)
     point: str = "median"
     setting: dict[str, Any] = attrs.field(factory=dict, hash=False)
+    failure: str | None = None
+
+    @classmethod
+    def failed(cls, splitter: str, search: str, intervals: Intervals, failure: str) -> "Trial":
+        """Record a candidate that the learner could not fit."""
+        unknown = np.full(len(intervals), np.nan)
+        return cls(splitter, search, intervals, np.inf, [np.nan], unknown, False, failure=failure)
 
     @property
     def n_intervals(self) -> int:

@@ -2,6 +2,8 @@ import time
 
 import numpy as np
 import pytest
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 
@@ -157,7 +159,8 @@ def fails(*arguments):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"learner": Raises()}, "Learner 'Raises' failed on 4 intervals from 'ep'.*too many"),
+        ({"learner": Raises(), "n_intervals": 4}, "'Raises' failed on 4 intervals from 'ep'.*many"),
+        ({"splitter": lambda y, n: y[10:60:10]}, "Splitter '<lambda>' failed on 2 .*make 6"),
         ({"learner": GivesNaN()}, "Learner 'GivesNaN' failed on 2 intervals.*NaN"),
         ({"splitter": lambda y, n: fails()}, "Splitter '<lambda>' failed on 2 intervals.*oops"),
         ({"search": fails}, "Search 'fails' failed on splitter 'ep'.*oops"),
@@ -172,3 +175,48 @@ def test_a_failure_names_the_component_and_the_candidate(table, options, message
 def test_fixed_counts_use_the_splitters_own_cuts(table):
     model = ReclaRegressor("lda", "km", n_intervals=7).fit(*table)
     assert model.intervals_ == discretize(table[1], "km", 7)
+
+
+@pytest.mark.parametrize("evaluator", ["cv", "race"])
+def test_a_candidate_that_fails_is_recorded_and_the_search_goes_on(table, evaluator):
+    with pytest.warns(FitFailedWarning, match="QuadraticDiscriminantAnalysis"):
+        model = ReclaRegressor(QuadraticDiscriminantAnalysis(), evaluator=evaluator).fit(*table)
+    failed = [trial for trial in model.trials_ if trial.failure]
+    assert failed and not any(trial.complete for trial in failed)
+    assert model.best_trial_.score < model.baseline_score_ / 2
+
+
+@pytest.mark.parametrize("n_intervals", [None, [2, 9]])
+def test_a_splitter_without_a_count_runs_once_with_no_search(table, n_intervals):
+    def thirds(y, share=1 / 3, sample_weight=None):
+        return np.quantile(y, [share, 1 - share])
+
+    model = ReclaRegressor("lda", [thirds, "ep"], n_intervals=n_intervals).fit(*table)
+    own = [(t.search, t.n_intervals) for t in model.trials_ if t.splitter == "thirds"]
+    assert own == [("fixed", 3)]
+    assert len(model.trials_) > 2
+    assert len(discretize(table[1], thirds)) == 3
+
+
+@pytest.mark.parametrize("prepares", [False, True])
+def test_a_learner_may_ask_for_the_target_and_the_cuts(table, prepares):
+    agreements = []
+
+    def check(labels, target, cuts):
+        agreements.append((np.digitize(target, cuts, right=True) == labels).all())
+
+    class Soft(GaussianNB):
+        def fit(self, X, y, target, cuts):
+            check(y, target, cuts)
+            return super().fit(X, y)
+
+    class Preparing(Soft):
+        def prepare(self, X_train, X_test, sample_weight=None):
+            def answer(labels, target, cuts):
+                return self.fit(X_train, labels, target, cuts).predict_proba(X_test)
+
+            return answer
+
+    model = ReclaRegressor(Preparing() if prepares else Soft(), "ew", n_intervals=[3, 12])
+    model.fit(*table, sample_weight=1 + np.arange(200) % 3)
+    assert agreements == [True] * 11
