@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from recla_core.arrays import Floats, Integers
+from recla_core.distributions.marginal import Classes, Marginal
 from recla_core.fitting.learning import (
+    about_classes,
     class_probabilities,
     fit_estimator,
     prepare,
@@ -58,16 +60,28 @@ def learner_checks(learner: Any) -> list[Check]:
     ]
 
 
-def _class_values(y: Integers) -> Floats:
-    return (np.arange(y.max() + 1) + 1.0) ** 1.5
+def _target(y: Integers) -> Floats:
+    """Make continuous values for labels: class ``i`` lies from ``i ** 1.5`` up."""
+    return (y + np.random.default_rng(0).uniform(0.1, 0.9, len(y))) ** 1.5
+
+
+def _classes(target: Floats, y: Integers, sample_weight: Floats | None) -> Classes:
+    cuts = [target[y <= label].max() / 2 + target[y > label].min() / 2 for label in range(y.max())]
+    return Marginal.of(target, sample_weight)[0].classes(np.array(cuts))
 
 
 def _fit(
-    learner: Any, X: Floats, y: Integers, sample_weight: Floats | None = None, setting: Any = None
+    learner: Any,
+    X: Floats,
+    y: Integers,
+    sample_weight: Floats | None = None,
+    setting: dict[str, Any] | None = None,
+    target: Floats | None = None,
 ) -> Any:
-    learner = resolve_learner(learner, 0)
+    target = _target(y) if target is None else target
+    offered = about_classes(_classes(target, y, sample_weight), target)
     return fit_estimator(
-        learner, X, y, sample_weight, class_values=_class_values(y), setting=setting
+        resolve_learner(learner, 0), X, y, sample_weight, setting=setting, **offered
     )
 
 
@@ -110,12 +124,13 @@ def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None
     if not hasattr(learner, "prepare"):
         raise NotApplicable("It has no prepare.")
     learner, X_test = resolve_learner(learner, 0), X[:20] + 0.0123
-    answer = prepare(learner, X.copy(), X_test.copy(), sample_weight)
+    target = _target(y)
+    answer = prepare(learner, X.copy(), X_test.copy(), target, sample_weight)
     # One prepared fold serves many candidates, so each must leave nothing behind.
     for labels in (y, y.clip(max=1), y):
-        answers = list(answer(labels, _class_values(labels)))
+        answers = list(answer(labels, _classes(target, labels, sample_weight)))
         for setting, prepared in zip(settings_of(learner), answers, strict=True):
-            model = _fit(learner, X.copy(), labels, sample_weight, setting)
+            model = _fit(learner, X.copy(), labels, sample_weight, setting, target)
             fitted = class_probabilities(model, X_test, int(labels.max()) + 1)
             _expect_close(prepared, fitted, f"from fit{f' with {setting}' if setting else ''}")
 

@@ -40,15 +40,18 @@ class LeastSquares:
         np.subtract(X, anchor, out=centred)  # First, so that a constant column is exactly 0.
         offset = shares @ centred
         centred -= offset
+        # In these units no square underflows. Powers of two change no digit.
+        units = np.ldexp(1.0, np.frexp(shares @ np.abs(centred))[1])
         roots = np.sqrt(shares)[:, None]
         weighted *= roots
         self.mean = anchor + offset
+        centred /= units
         if X.shape[1] > len(X):
-            self.whitening = _wide_whitening(centred)
+            self.whitening = _wide_whitening(centred, units)
         else:
-            self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1])
+            self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1], units)
         weighted *= roots
-        self._weighted = weighted
+        self._weighted, self._units = weighted, units
 
     def moments(self, targets: Any) -> tuple[Floats, Floats]:
         """Return the targets' covariances with the whitened columns, and their means.
@@ -58,7 +61,7 @@ class LeastSquares:
         targets : ndarray or sparse array of shape (n_rows,) or (n_targets, n_rows)
         """
         sums = targets @ self._weighted
-        return sums[..., :-1] @ self.whitening, sums[..., -1]
+        return (sums[..., :-1] * self._units) @ self.whitening, sums[..., -1]
 
     def solve(self, targets: Any) -> tuple[Floats, Floats]:
         """Return the coefficients and the intercept of each target.
@@ -72,7 +75,7 @@ class LeastSquares:
         return coef, means - coef @ self.mean
 
 
-def _whitening(covariance: Floats) -> Floats:
+def _whitening(covariance: Floats, units: Floats) -> Floats:
     # Judge the rank on correlations, so that a column's units can't hide it.
     scales = np.sqrt(covariance.diagonal())
     varies = scales > 0
@@ -80,7 +83,7 @@ def _whitening(covariance: Floats) -> Floats:
     variances, axes = np.linalg.eigh(covariance[np.ix_(varies, varies)] / np.outer(scales, scales))
     kept = variances > 1e-12 * variances.max(initial=0)
     axes[np.abs(axes) < 1e-13] = 0  # Rounding noise, which a tiny scale would blow up.
-    axes /= scales[:, None]
+    axes /= (scales * units[varies])[:, None]
     basis = axes[:, kept] / np.sqrt(variances[kept])
     if not kept.all():
         collinear = np.linalg.qr(axes[:, ~kept])[0]
@@ -90,12 +93,12 @@ def _whitening(covariance: Floats) -> Floats:
     return whitening
 
 
-def _wide_whitening(centred: Floats) -> Floats:
+def _wide_whitening(centred: Floats, units: Floats) -> Floats:
     """Do as `_whitening` does through the rows, at a cost that is linear in the columns."""
     scales = np.linalg.norm(centred, axis=0)
     standard = centred / np.where(scales > 0, scales, 1)
     variances, axes = np.linalg.eigh(standard @ standard.T)
     kept = variances > 1e-12 * variances.max()
     # The answer of least norm lies in the span of the rows.
-    span, triangle = np.linalg.qr(centred.T @ axes[:, kept])
+    span, triangle = np.linalg.qr(units[:, None] * (centred.T @ axes[:, kept]))
     return span @ np.linalg.inv(triangle).T

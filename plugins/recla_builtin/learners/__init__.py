@@ -3,12 +3,12 @@
 from recla_builtin.learners.boosting import Boosting
 from recla_builtin.learners.class_sums import IndicatorRegression, LinearDiscriminant, NaiveBayes
 from recla_builtin.learners.forest import Forest
+from recla_builtin.learners.logistic import Logistic
 from recla_builtin.learners.mlp import OrdinalNetwork
 from recla_builtin.learners.neighbours import NearestNeighbours
 from recla_builtin.learners.ordinal_forest import OrdinalForest
 from recla_builtin.learners.reductions import OneModelPerCut, ThresholdAsFeature
 from recla_builtin.learners.tree import OrdinalTree
-from recla_builtin.learners.wrapped import Logistic
 
 __all__ = [
     "Boosting",

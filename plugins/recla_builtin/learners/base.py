@@ -9,8 +9,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from recla_builtin.learners.scaling import fit_scaler
 from recla_core import Floats, Integers
+from recla_core.data.scaling import Scaler
 
 
 class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
@@ -97,7 +97,7 @@ class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
         return {"accept_sparse": "csr" if self._takes_sparse else False, "dtype": np.float64}
 
     def _begin(self, X: Any, weights: Floats | None) -> Any:
-        self.scaler_ = fit_scaler(X, self._scaling(), weights)
+        self.scaler_ = Scaler.fit(X, self._scaling(), weights)
         return self._study(self.scaler_.transform(X), weights)
 
     def _check_training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Integers, Any]:

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 
 from recla_builtin.learners.base import SharedWorkClassifier
 from recla_core import Floats, Integers, LeastSquares
 
 
-class _LinearScores(SharedWorkClassifier):
+class LinearScores(SharedWorkClassifier):
     """A model is a row of coefficients and an intercept for each class."""
 
     def _study(self, X: Floats, weights: Floats | None) -> Any:
@@ -17,7 +18,7 @@ class _LinearScores(SharedWorkClassifier):
 
     def _answer(self, model: tuple[Floats, Floats], view: Floats) -> Floats:
         # Classes by rows: numpy is much faster along a long last axis.
-        scores = model[0] @ view.T
+        scores = np.ascontiguousarray(model[0] @ view.T)
         scores += model[1][:, None]
         self._make_positive(scores)
         scores *= 1 / scores.sum(axis=0)
@@ -28,7 +29,7 @@ class _LinearScores(SharedWorkClassifier):
         np.exp(np.maximum(scores, -500, out=scores), out=scores)  # Underflow is slow.
 
 
-class IndicatorRegression(_LinearScores):
+class IndicatorRegression(LinearScores):
     """Least squares on class indicators. Scores below 0 become 0, and the rest sum to 1."""
 
     def _learn(self, study: LeastSquares, labels: Integers) -> tuple[Floats, Floats]:
@@ -38,7 +39,7 @@ class IndicatorRegression(_LinearScores):
         np.maximum(scores, 0, out=scores)
 
 
-class LinearDiscriminant(_LinearScores):
+class LinearDiscriminant(LinearScores):
     """Linear discriminant analysis: Gaussian classes that share one covariance."""
 
     def _learn(self, study: LeastSquares, labels: Integers) -> tuple[Floats, Floats]:
@@ -52,8 +53,8 @@ class LinearDiscriminant(_LinearScores):
         return coef, np.log(priors) - (directions * means).sum(axis=1) / 2 - coef @ study.mean
 
 
-class NaiveBayes(_LinearScores):
-    """Gaussian naive Bayes.
+class NaiveBayes(LinearScores):
+    """Naive Bayes: a column is Gaussian within each class, or a coin if it has only two values.
 
     Parameters
     ----------
@@ -64,23 +65,36 @@ class NaiveBayes(_LinearScores):
     def __init__(self, var_smoothing: float = 1e-9) -> None:
         self.var_smoothing = var_smoothing
 
-    def _study(self, X: Floats, weights: Floats | None) -> tuple[Floats, Floats | None]:
-        return np.ascontiguousarray(self._view(X)), weights
+    def _study(self, X: Floats, weights: Floats | None) -> tuple[Any, ...]:
+        low, high = X.min(axis=0), X.max(axis=0)
+        coins = np.flatnonzero(((low == X) | (high == X)).all(axis=0) & (low < high))
+        weights = None if weights is None else weights / weights.mean()
+        return np.ascontiguousarray(self._view(X)), weights, coins, low[coins], high[coins]
 
     def _view(self, X: Floats) -> Floats:
         return np.hstack([X, X * X])
 
-    def _learn(
-        self, study: tuple[Floats, Floats | None], labels: Integers
-    ) -> tuple[Floats, Floats]:
-        columns, weights = study
+    def _learn(self, study: tuple[Any, ...], labels: Integers) -> tuple[Floats, Floats]:
+        columns, weights, coins, low, high = study
         sizes = np.bincount(labels, weights)
         means, squares = np.hsplit(_indicators(labels, weights) @ columns / sizes[:, None], 2)
         variances = np.maximum(squares - means**2, 0) + self.var_smoothing
         # A column that is constant in training says nothing, whatever a new row holds there.
         precisions = squares.any(axis=0) / variances
-        offsets = (np.log(variances) + means**2 * precisions).sum(axis=1)
-        return np.hstack([means * precisions, -precisions / 2]), np.log(sizes) - offsets / 2
+        slopes, curvatures = means * precisions, -precisions / 2
+        offsets = -(np.log(variances) + means * slopes) / 2
+        if len(coins):
+            rates = _smoothed_rates(((means[:, coins] - low) / (high - low)).clip(0, 1), sizes)
+            slopes[:, coins], curvatures[:, coins] = logit(rates) / (high - low), 0
+            offsets[:, coins] = np.log1p(-rates) - slopes[:, coins] * low
+        return np.hstack([slopes, curvatures]), np.log(sizes) + offsets.sum(axis=1)
+
+
+def _smoothed_rates(rates: Floats, sizes: Floats) -> Floats:
+    """Add to each class enough average rows to hold the rarer value once, so none is ruled out."""
+    overall = (sizes @ rates / sizes.sum()).clip(1e-12, 1 - 1e-12)
+    added = 1 / np.minimum(overall, 1 - overall)
+    return (rates * sizes[:, None] + overall * added) / (sizes[:, None] + added)
 
 
 def _indicators(labels: Integers, weights: Floats | None = None) -> Any:

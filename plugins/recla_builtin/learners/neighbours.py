@@ -7,18 +7,19 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from recla_builtin.learners.base import SharedWorkClassifier
-from recla_core import Floats, Integers
+from recla_core import DropsCaches, Floats, Integers
 
 
-class NearestNeighbours(SharedWorkClassifier):
+class NearestNeighbours(DropsCaches, SharedWorkClassifier):
     """Let the nearest training rows vote, each with its sample weight.
 
     Parameters
     ----------
     n_neighbors : int, default=5
         Fewer are used if there are fewer rows.
-    scaling : {"zscore", "minmax", "robust", "none"}, default="zscore"
-        Without scaling, the column with the largest numbers decides who is near.
+    scaling : {"zscore", "minmax", "robust", "winsorized", "none"}, default="zscore"
+        Without scaling, the column with the largest numbers decides who is near. See
+        `recla_core.Scaler`.
     """
 
     _takes_sparse = True
@@ -26,9 +27,6 @@ class NearestNeighbours(SharedWorkClassifier):
     def __init__(self, n_neighbors: int = 5, scaling: str | None = "zscore") -> None:
         self.n_neighbors = n_neighbors
         self.scaling = scaling
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_index"}
 
     @cached_property
     def _index(self) -> NearestNeighbors:
@@ -40,7 +38,7 @@ class NearestNeighbours(SharedWorkClassifier):
 
     def _study(self, X: Any, weights: Floats | None) -> None:
         self.rows_, self.weights_ = X, np.ones(X.shape[0]) if weights is None else weights
-        self.__dict__.pop("_index", None)
+        self.drop_caches()
         self._index  # noqa: B018  Built now, so that predicting changes nothing.
 
     def _view(self, X: Any) -> tuple[Integers, Floats]:

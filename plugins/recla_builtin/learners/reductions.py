@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils import Tags, check_random_state, get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from recla_builtin.learners.ordered import Array, OrderedClassifier
+from recla_core import fit_estimator, seeded
 
 
 class _Reduction(OrderedClassifier):
@@ -30,18 +29,8 @@ class _Reduction(OrderedClassifier):
             raise TypeError(
                 f"{type(self).__name__} needs a classifier with predict_proba: {model!r}"
             )
-        model, random = clone(model), check_random_state(self.random_state)
-        for name, value in model.get_params().items():
-            if name.rpartition("__")[2] == "random_state" and value is None:
-                model.set_params(**{name: random.randint(2**31 - 1)})
-        labels = below.astype(int)
-        if weights is None:
-            return model.fit(X, labels)
-        if has_fit_parameter(model, "sample_weight"):
-            return model.fit(X, labels, sample_weight=weights)
-        drawn = random.choice(len(labels), len(labels), p=weights / weights.sum())
-        rows = np.r_[drawn, labels.argmin(), labels.argmax()]
-        return model.fit(X[rows], labels[rows])
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        return fit_estimator(seeded(model, seed), X, below.astype(int), weights)
 
 
 class OneModelPerCut(_Reduction):

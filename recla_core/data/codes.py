@@ -1,0 +1,39 @@
+"""Find the numbers, such as -999 or 999999999, that stand for something other than an amount."""
+
+import numpy as np
+
+from recla_core.arrays import Floats
+
+MAX_CODES = 4  # Surveys have a few, for "refused", "don't know" and "not asked".
+FAR = 10  # Times the range of the other values, which scaling would squeeze into a tenth or less.
+
+
+def far_codes(values: Floats) -> dict[float, float]:
+    """Map each of a few values that lie far from all the others to the nearest of those others.
+
+    Examples
+    --------
+    >>> far_codes(np.array([-999, 1, 2, 3, 5, 9998, 9999, 9999.0]))
+    {-999.0: 1.0, 9998.0: 5.0, 9999.0: 5.0}
+    """
+    distinct = np.unique(values[~np.isnan(values)])
+    for n_codes in range(min(MAX_CODES, (len(distinct) - 1) // 2), 0, -1):
+        for n_below in range(n_codes + 1):
+            end = len(distinct) - n_codes + n_below
+            low, high = distinct[n_below], distinct[end - 1]
+            codes = np.concatenate([distinct[:n_below], distinct[end:]])
+            nearest = codes.clip(low, high)
+            if np.abs(codes - nearest).min() > FAR * (high - low):
+                return dict(zip(codes.tolist(), nearest.tolist(), strict=True))
+    return {}
+
+
+def may_hold_codes(rows: Floats, sample: Floats) -> set[int]:
+    """Return the columns worth sorting whole, judged by a sample of the rows and the extremes."""
+    extremes = [np.fmin.reduce(rows), np.fmax.reduce(rows)]
+    values = np.sort(np.vstack([sample, *extremes]), axis=0)
+    # A code leaves a step in the sorted values that is FAR times all the ordinary steps together.
+    steps = np.sort(np.nan_to_num(np.diff(values, axis=0)), axis=0)
+    totals = steps.cumsum(axis=0)[-MAX_CODES - 1 :]
+    is_far = (steps[-len(totals) + 1 :] > FAR * totals[:-1]) & (totals[:-1] > 0)
+    return set(np.flatnonzero(is_far.any(axis=0)).tolist())
