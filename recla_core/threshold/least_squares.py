@@ -20,6 +20,8 @@ class LeastSquares:
     Attributes
     ----------
     mean : ndarray of shape (n_columns,)
+    units : ndarray of shape (n_columns,)
+        A power of two near the spread of each column.
     whitening : ndarray of shape (n_columns, rank)
         ``(X - mean) @ whitening`` has uncorrelated columns of variance 1.
 
@@ -51,7 +53,7 @@ class LeastSquares:
         else:
             self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1], units)
         weighted *= roots
-        self._weighted, self._units = weighted, units
+        self._weighted, self.units = weighted, units
 
     def moments(self, targets: Any) -> tuple[Floats, Floats]:
         """Return the targets' covariances with the whitened columns, and their means.
@@ -61,7 +63,7 @@ class LeastSquares:
         targets : ndarray or sparse array of shape (n_rows,) or (n_targets, n_rows)
         """
         sums = targets @ self._weighted
-        return (sums[..., :-1] * self._units) @ self.whitening, sums[..., -1]
+        return (sums[..., :-1] * self.units) @ self.whitening, sums[..., -1]
 
     def solve(self, targets: Any) -> tuple[Floats, Floats]:
         """Return the coefficients and the intercept of each target.
