@@ -1,5 +1,6 @@
 """Show users' text as it is, wherever some characters would act as commands."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -26,3 +27,14 @@ def quoted(texts: Iterable[object], most: int = 12) -> str:
 def counted(n: int, noun: str) -> str:
     """Return such as "1 row" or "1,200 rows"."""
     return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def number(value: float | None, near: float = 0.0, signed: bool = False) -> str:
+    """Write four significant digits of `value`, or of `near` if that is smaller."""
+    if value is None:
+        return "-"
+    sign, size = "+" * signed, min(filter(None, (abs(value), near)), default=0)
+    if not (1e-5 <= size < 1e15 and abs(value) < 1e15):
+        return f"{value + 0:{sign}.{4 if size == abs(value) else 16}g}"
+    text = f"{value:{sign},.{max(0, 3 - math.floor(math.log10(size)))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
