@@ -1,6 +1,6 @@
 """`ReclaRegressor`: search for the cuts, train a classifier on them, and calibrate it."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
