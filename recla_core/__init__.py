@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from recla_core.arrays import check_weights as check_weights
     from recla_core.comparison import Comparison as Comparison
     from recla_core.comparison import compare as compare
+    from recla_core.data.scaling import Scaler as Scaler
     from recla_core.distributions.distribution import Distribution as Distribution
     from recla_core.distributions.intervals import Interval as Interval
     from recla_core.distributions.intervals import Intervals as Intervals
@@ -62,6 +63,7 @@ _NAMES_BY_MODULE = {
     "fitting.learning": ["fit_estimator"],
     "pickling": ["DropsCaches"],
     "hooks.components": ["seeded"],
+    "data.scaling": ["Scaler"],
     "distributions.distribution": ["Distribution"],
     "distributions.intervals": ["Interval", "Intervals"],
     "hooks.contracts": ["Decoder", "Evaluator", "Learner", "Regressor", "Search", "Splitter"],

@@ -136,23 +136,26 @@ class Holdout:
 
 @attrs.define
 class TimeSeries:
-    """Train on earlier rows and test on the next ones. The rows must be in time order.
+    """Train on earlier rows and test on the next ones.
 
-    Groups are ordered by their first row.
+    The estimator's time column orders the rows, and those of one date stay together. Without one,
+    the rows must be in time order. Groups are ordered by their earliest row.
 
     Parameters
     ----------
     n_splits : int, default=5
     gap : int, default=0
-        The rows, or groups, to leave out between training and test.
+        The dates, groups or rows to leave out between training and test.
     """
 
     n_splits: int = attrs.field(default=5, validator=ge(2))
     gap: int = attrs.field(default=0, validator=ge(0))
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Splits:
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None, time: Floats | None = None
+    ) -> Splits:
         """Yield the training and test positions of each fold."""
-        units = _units(X, groups)
+        units = _units(X, groups) if time is None else _units_in_time(time, groups)
         n_units = _count_groups(units)
         if n_units == 2:
             yield np.flatnonzero(units == 0), np.flatnonzero(units == 1)
@@ -176,6 +179,18 @@ def _units(X: Any, groups: Any) -> Integers:
         return np.arange(_count(X))
     _, first_rows, numbers = np.unique(groups, return_index=True, return_inverse=True)
     return first_rows.argsort().argsort()[numbers]
+
+
+def _units_in_time(time: Floats, groups: Any) -> Integers:
+    """Number the dates, or the groups, in order. A row without a date counts as the earliest."""
+    time = np.nan_to_num(time, nan=-np.inf)
+    if groups is None:
+        dates, units = np.unique(time, return_inverse=True)
+        if len(dates) < 2:
+            raise ValueError("All rows have the same time, so none is later. Use evaluator='cv'.")
+        return units
+    order = time.argsort(kind="stable")
+    return _units(time, np.asarray(groups)[order])[order.argsort()]
 
 
 def _count_groups(groups: Any) -> int:

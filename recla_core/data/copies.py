@@ -1,55 +1,133 @@
-"""Find rows that are copies of each other, so that folds can keep them together.
+"""Find rows that are copies of each other, exact or nearly so.
 
-A held-out row whose copy was trained on looks far easier than a new row, and calibrating on it
-makes intervals collapse. But some rows recur by nature, and then new rows will match them just as
-often: so it is in a table of a few discrete columns, or in one with just a few repeats.
+A held-out row whose copy was trained on looks far easier than a new row, so copies must count as
+one. Rows also recur by nature, in a table of a few discrete columns or as repeated measurements.
+Those are evidence like any other, and are left alone.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from recla_core.arrays import Floats, Integers, Rows
+from recla_core.data.hashing import hash_cells, hash_rows
+from recla_core.data.schema import Schema
 
 LEAST_DISTINCT_ROWS = 20
-REPEATED_SHARES = (1 / 6, 4 / 5)
-"""Between these shares of the rows, repeats are taken for a table that was doubled or resampled."""
+"""Fewer could not calibrate a 90% interval, so their repeats are all the evidence there is."""
+MOST_LEVELS = 32
+"""A column of fractions with more values than this is a measurement, which can't recur by luck."""
+NEAR, ISOLATION = 0.01, 20
+"""Near-copies differ by at most this share of a column's spread, and lie this many times closer to
+each other than to any other row. Ordinary neighbours, even on a line, seldom do."""
+MOST_NEAR_COPIES = 32
+LEAST_NEAR_SHARE = 0.1
+"""Chance alone gives about half this share on a line, and too few to move a score."""
+N_DIRECTIONS = 6
+"""Random directions keep far rows apart, and a search tree is quick in so few."""
+N_PROBES = 256
+"""Rows enough to estimate a share, or a column's spread."""
 
 
-def find_copies(rows: Rows, y: Floats) -> Integers | None:
-    """Return the position of each row's first copy, or None if there are none."""
-    least, most = (share * len(y) for share in REPEATED_SHARES)
-    # A quick look first. With that many repeats, a sample of this size has some 60 of them.
-    size = min(len(y), int(20 * len(y) ** 0.5))
-    sample = np.random.default_rng(0).choice(len(y), size, replace=False)
-    if len(np.unique(_hash_rows(rows[sample]) + _hash(y[sample], -1))) == size:
+class Copies(NamedTuple):
+    """Each row's `first` copy, and the chance that rows with equal features share their target."""
+
+    first: Integers
+    agreement: float
+
+
+def find_copies(schema: Schema, rows: Rows, y: Floats) -> Copies | None:
+    """Return the copies among rows as the schema reads them, or None if there are none."""
+    features = hash_rows(rows)
+    _, distinct, numbers = np.unique(
+        features + hash_cells(y, -1), return_index=True, return_inverse=True
+    )
+    sets = _join_near(rows, y, distinct)[numbers]
+    if not LEAST_DISTINCT_ROWS <= sets.max() + 1 < len(y):
         return None
-    features = _hash_rows(rows)
-    sizes = np.unique(features, return_counts=True)[1]
-    if len(sizes) < LEAST_DISTINCT_ROWS or not least <= len(y) - len(sizes) <= most:
+    _, one_each, twins = np.unique(features, return_index=True, return_inverse=True)
+    if len(one_each) < len(y) and _recurs_by_nature(schema, rows[one_each]):
         return None
-    _, first, numbers = np.unique(features + _hash(y, -1), return_index=True, return_inverse=True)
-    # Where features coincide by chance, their targets often differ.
-    n_differing = len(first) - len(sizes)
-    return first[numbers] if n_differing <= 0.1 * (sizes > 1).sum() else None
+    # Where equal features have different targets, any that agree do so by chance.
+    disagree = np.bincount(twins, sets != sets[one_each][twins]) > 0
+    first = np.unique(sets, return_index=True)[1][sets]
+    first = np.where(disagree[twins], np.arange(len(y)), first)
+    if (first == np.arange(len(y))).all():
+        return None
+    repeated = np.bincount(twins) > 1
+    return Copies(first, float((repeated & ~disagree).sum() / (repeated.sum() + 1)))
 
 
-def _hash_rows(rows: Rows) -> Any:
+def _recurs_by_nature(schema: Schema, distinct: Rows) -> bool:
+    """Say whether a new row would most likely have the features of one of these distinct rows."""
+    if sparse.issparse(distinct):
+        return False
+    generator = np.random.default_rng(0)
+    recombined = np.empty((N_PROBES, distinct.shape[1]))
+    has_key = False
+    for index, (column, values) in enumerate(zip(schema.columns, distinct.T, strict=True)):
+        n_levels = len(np.unique(values))
+        if column.kind == "number" and n_levels > MOST_LEVELS and (values % 1 > 0).any():
+            return False
+        has_key |= column.kind == "category" and n_levels == len(values)
+        recombined[:, index] = generator.choice(values, N_PROBES)
+    return has_key or np.isin(hash_rows(recombined), hash_rows(distinct)).mean() > 0.5
+
+
+def _join_near(rows: Rows, y: Floats, distinct: Integers) -> Integers:
+    """Number the distinct rows so that near-copies share a number."""
+    apart = np.arange(len(distinct))
+    if len(distinct) < LEAST_DISTINCT_ROWS:
+        return apart
+    tree = KDTree(_points(rows, y, distinct), balanced_tree=False, compact_nodes=False)
+    # The order of the hashes is as good as random, so the first rows are a sample.
+    if _near_copies(tree, tree.data[:N_PROBES])[1][:, 1].mean() < LEAST_NEAR_SHARE:
+        return apart
+    neighbours, is_copy = _near_copies(tree, tree.data)
+    links = (np.ones(is_copy.sum()), (is_copy.nonzero()[0], neighbours[is_copy]))
+    return connected_components(sparse.coo_array(links, shape=(tree.n, tree.n)))[1]
+
+
+def _near_copies(tree: KDTree, points: Floats) -> tuple[Integers, Any]:
+    """Return each point's neighbours, and which of them come before a wide, empty space."""
+    distances, neighbours = tree.query(
+        points, MOST_NEAR_COPIES + 1, distance_upper_bound=NEAR * ISOLATION
+    )
+    inner, outer = distances[:, :-1], distances[:, 1:]
+    is_last = (inner <= NEAR) & (outer >= ISOLATION * inner)
+    return neighbours[:, :-1], np.logical_or.accumulate(is_last[:, ::-1], axis=1)[:, ::-1]
+
+
+def _points(rows: Rows, y: Floats, distinct: Integers) -> Floats:
+    """Place the distinct rows, with their targets, in a few dimensions of about unit spread."""
+    directions = np.random.default_rng(0).normal(size=(rows.shape[1], N_DIRECTIONS))
+    directions /= np.sqrt(directions.size)
+    sample = np.sort(distinct)[:: -(-len(distinct) // N_PROBES)]
     if sparse.issparse(rows):
-        sums = np.zeros(rows.nnz + 1, dtype=np.uint64)
-        np.cumsum(_hash(rows.data, rows.indices), out=sums[1:])
-        return np.diff(sums[rows.indptr])
-    step, columns = max(1, 2**15 // rows.shape[1]), np.arange(rows.shape[1])
-    blocks = (rows[start : start + step] for start in range(0, len(rows), step))
-    return np.concatenate([_hash(block, columns).sum(axis=1) for block in blocks])
+        sizes = abs(rows).nanmax(axis=0).toarray().ravel()
+        places = rows @ (directions / np.where(sizes > 0, sizes, 1)[:, None])
+    else:
+        standardise, step = _standardiser(rows[sample]), max(1, 2**18 // rows.shape[1])
+        blocks = (rows[start : start + step] for start in range(0, len(rows), step))
+        places = np.vstack([standardise(block) @ directions for block in blocks])
+    target = _standardiser(y[sample, None])(y[:, None])
+    return np.nan_to_num(np.hstack([places, target])[distinct])
 
 
-def _hash(values: Floats, columns: Any) -> Any:
-    """Scramble numbers with their columns into 64 bits. Zero stays 0, as a sparse row needs."""
-    bits = (values + 0.0).view(np.uint64)  # The sum makes -0.0 into 0.0.
-    for factor in (2 * np.asarray(columns + 2, dtype=np.uint64) + 1, 0x9E3779B97F4A7C15):
-        bits ^= bits >> 32
-        bits *= np.uint64(0xBF58476D1CE4E5B9)
-        bits *= np.asarray(factor, dtype=np.uint64)
-    return bits ^ (bits >> 29)
+def _standardiser(sample: Floats) -> Any:
+    """Measure from each column's median, in its usual distance from it. A gap lies far off."""
+    ordered = np.sort(np.nan_to_num(sample), axis=0)
+    middle = ordered[len(ordered) // 2]
+    distances = np.sort(np.abs(ordered - middle), axis=0)
+    n_tied = (distances == 0).sum(axis=0)
+    unit = distances[(n_tied + len(distances) - 1) // 2, np.arange(sample.shape[1])]
+    unit[unit == 0] = 1
+
+    def standardise(values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.nan_to_num((values - middle) / unit, nan=-1e3, posinf=1e9, neginf=-1e9)
+
+    return standardise

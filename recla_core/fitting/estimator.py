@@ -119,7 +119,7 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         self
         """
         seed = draw_seed(self.random_state)
-        data = check_dataset(X, y, sample_weight, groups, raw=self._takes_raw_table())
+        data = check_dataset(X, y, sample_weight, groups, raw=self._takes_raw_table()).merged()
         self._fit(data, seed)
         self._remember_columns(data.schema, y)
         return self

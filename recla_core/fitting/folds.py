@@ -6,7 +6,8 @@ import numpy as np
 
 from recla_core.arrays import Integers
 from recla_core.data.dataset import Dataset
-from recla_core.hooks.components import configure, label, resolve, seeded
+from recla_core.hooks.components import accepted, configure, label, resolve, seeded
+from recla_core.hooks.contracts import Evaluator, SamplingEvaluator, implements
 from recla_core.hooks.errors import blaming
 
 Split = tuple[Integers, Integers]
@@ -20,16 +21,22 @@ def make_folds(choice: Any, data: Dataset, seed: int, bins: Integers | None = No
         n_bins = int(np.clip(len(data) // 10, 1, 10))
         bins = np.empty(len(data), dtype=np.intp)
         bins[np.argsort(data.y, kind="stable")] = np.arange(len(data)) * n_bins // len(data)
+    timing = {"time": data.times} if takes_time(evaluator) else {}
     with blaming(
         f"Evaluator {label('evaluator', choice if isinstance(choice, str) else evaluator)!r}"
     ):
         splits = [
             _check(np.asarray(train), np.asarray(test), data)
-            for train, test in evaluator.split(data.rows, bins, data.groups)
+            for train, test in evaluator.split(data.rows, bins, data.groups, **timing)
         ]
         if not splits:
             raise ValueError("It made no folds.")
     return splits if data.copies is None else _keep_together(splits, data.copies)
+
+
+def takes_time(evaluator: Evaluator) -> bool:
+    """Say whether an evaluator asks for each row's time."""
+    return "time" in accepted(evaluator.split)
 
 
 def _keep_together(splits: list[Split], first_copies: Integers) -> list[Split]:
@@ -44,7 +51,7 @@ def _keep_together(splits: list[Split], first_copies: Integers) -> list[Split]:
 def with_max_rows(choice: Any, max_rows: int | None) -> Any:
     """Change the size of the sample that an evaluator takes, unless it was given as an object."""
     evaluator = resolve("evaluator", choice)
-    if evaluator is choice or not hasattr(evaluator, "max_rows"):
+    if evaluator is choice or not implements(evaluator, SamplingEvaluator):
         return choice
     return configure(evaluator, max_rows=max_rows)
 

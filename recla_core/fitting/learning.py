@@ -59,8 +59,8 @@ def fit_estimator(
     X : array-like, sparse matrix or data frame
     y : ndarray of shape (n_rows,)
     sample_weight : ndarray of shape (n_rows,), optional
-        An estimator that takes no weights gets the rows resampled by them. If `y` holds whole
-        numbers, each of them stays.
+        Passed with a mean of 1, so that their scale changes nothing. An estimator that takes no
+        weights gets the rows resampled by them; if `y` holds whole numbers, each of those stays.
     setting : dict, optional
         Parameters to set on the copy.
     **offered
@@ -78,7 +78,7 @@ def fit_estimator(
         prefix, last = f"{prefix}{last.steps[-1][0]}__", last.steps[-1][1]
     names = accepted(last.fit)
     if sample_weight is not None and "sample_weight" in names:
-        offered["sample_weight"] = sample_weight
+        offered["sample_weight"] = sample_weight / sample_weight.mean()
     elif sample_weight is not None:
         rows = _resample(sample_weight, y if y.dtype.kind in "biu" else None)
         X, y = take(X, rows), y[rows]
@@ -118,7 +118,7 @@ def prepare(
 ) -> Answers:
     """Let a learner do its work on a fold's X once, if it can, and return its answers."""
     settings = settings_of(learner)
-    weighting = {} if weights is None else {"sample_weight": weights}
+    weighting = {} if weights is None else {"sample_weight": weights / weights.mean()}
 
     def refit(labels: Integers, classes: Classes) -> Iterable[Floats]:
         for setting in settings:

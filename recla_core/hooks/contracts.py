@@ -43,7 +43,10 @@ class Search(Protocol):
 
 
 class Evaluator(Protocol):
-    """A scikit-learn cross-validation splitter."""
+    """A scikit-learn cross-validation splitter.
+
+    Its `split` may also name ``time``, to get each row's time as a number, or None.
+    """
 
     def split(self, X: "Rows", y: Any, groups: Any, /) -> Iterable[tuple["Integers", "Integers"]]:
         """Yield the training and test positions of each fold."""

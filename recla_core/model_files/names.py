@@ -51,7 +51,7 @@ OWN_TYPES = {
     "knn": "recla_builtin.learners.neighbours.NearestNeighbours",
     "lda": "recla_builtin.learners.class_sums.LinearDiscriminant",
     "linear": "recla_builtin.learners.class_sums.IndicatorRegression",
-    "logistic": "recla_builtin.learners.wrapped.Logistic",
+    "logistic": "recla_builtin.learners.logistic.Logistic",
     "mlp": "recla_builtin.learners.mlp.OrdinalNetwork",
     "naive_bayes": "recla_builtin.learners.class_sums.NaiveBayes",
     "ordinal_forest": "recla_builtin.learners.ordinal_forest.OrdinalForest",
