@@ -182,7 +182,7 @@ def _units(X: Any, groups: Any) -> Integers:
 
 
 def _units_in_time(time: Floats, groups: Any) -> Integers:
-    """Number the dates, or the groups, in order. A row without a date counts as the earliest."""
+    """Rank the dates, or the groups. A row without a date counts as the earliest."""
     time = np.nan_to_num(time, nan=-np.inf)
     if groups is None:
         dates, units = np.unique(time, return_inverse=True)

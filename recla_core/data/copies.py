@@ -18,6 +18,8 @@ from recla_core.data.schema import Schema
 
 LEAST_DISTINCT_ROWS = 20
 """Fewer could not calibrate a 90% interval, so their repeats are all the evidence there is."""
+LEAST_REPEATED_TABLE = 100
+"""A smaller table, with each row equally often, is more likely a balanced design than a repeat."""
 MOST_LEVELS = 32
 """A column of fractions with more values than this is a measurement, which can't recur by luck."""
 NEAR, ISOLATION = 0.01, 20
@@ -49,42 +51,64 @@ def find_copies(schema: Schema, rows: Rows, y: Floats) -> Copies | None:
     if not LEAST_DISTINCT_ROWS <= sets.max() + 1 < len(y):
         return None
     _, one_each, twins = np.unique(features, return_index=True, return_inverse=True)
-    if len(one_each) < len(y) and _recurs_by_nature(schema, rows[one_each]):
+    if _is_keyed(schema, rows[one_each]):
         return None
     # Where equal features have different targets, any that agree do so by chance.
     disagree = np.bincount(twins, sets != sets[one_each][twins]) > 0
-    first = np.unique(sets, return_index=True)[1][sets]
-    first = np.where(disagree[twins], np.arange(len(y)), first)
+    by_nature = disagree[twins] | (len(one_each) < len(y) and _recur(schema, rows[one_each]))
+    first = np.where(by_nature, _in_first_repeat(numbers), _first_of(sets))
     if (first == np.arange(len(y))).all():
         return None
     repeated = np.bincount(twins) > 1
     return Copies(first, float((repeated & ~disagree).sum() / (repeated.sum() + 1)))
 
 
-def _recurs_by_nature(schema: Schema, distinct: Rows) -> bool:
-    """Say whether a new row would most likely have the features of one of these distinct rows."""
-    if sparse.issparse(distinct):
+def _first_of(sets: Integers) -> Integers:
+    return np.unique(sets, return_index=True)[1][sets]
+
+
+def _in_first_repeat(numbers: Integers) -> Integers:
+    """If the whole table is repeated, give each row its place in the first repeat, else its own."""
+    counts = np.bincount(numbers)
+    n_repeats = np.gcd.reduce(counts)
+    if len(numbers) // n_repeats < LEAST_REPEATED_TABLE:
+        return np.arange(len(numbers))
+    order, starts = numbers.argsort(kind="stable"), (counts.cumsum() - counts)[numbers]
+    occurrence = order.argsort() - starts
+    return order[starts + occurrence % (counts // n_repeats)[numbers]]
+
+
+def _is_keyed(schema: Schema, distinct: Rows) -> bool:
+    """Say whether a table looks its target up by a category, with no measurement beside it."""
+    if sparse.issparse(distinct) or _has_measurement(schema, distinct):
         return False
-    generator = np.random.default_rng(0)
-    recombined = np.empty((N_PROBES, distinct.shape[1]))
-    has_key = False
-    for index, (column, values) in enumerate(zip(schema.columns, distinct.T, strict=True)):
-        n_levels = len(np.unique(values))
-        if column.kind == "number" and n_levels > MOST_LEVELS and (values % 1 > 0).any():
-            return False
-        has_key |= column.kind == "category" and n_levels == len(values)
-        recombined[:, index] = generator.choice(values, N_PROBES)
-    return has_key or np.isin(hash_rows(recombined), hash_rows(distinct)).mean() > 0.5
+    pairs = zip(schema.columns, distinct.T, strict=True)
+    return any(c.kind == "category" and len(np.unique(x)) == len(x) for c, x in pairs)
+
+
+def _has_measurement(schema: Schema, distinct: Floats) -> bool:
+    return any(
+        column.kind == "number" and (values % 1 > 0).any() and len(np.unique(values)) > MOST_LEVELS
+        for column, values in zip(schema.columns, distinct.T, strict=True)
+    )
+
+
+def _recur(schema: Schema, distinct: Rows) -> bool:
+    """Say whether a new row would most likely have the features of one of these distinct rows."""
+    if sparse.issparse(distinct) or _has_measurement(schema, distinct):
+        return False
+    recombined = np.random.default_rng(0).permuted(distinct, axis=0)[:N_PROBES]
+    return bool(np.isin(hash_rows(recombined), hash_rows(distinct)).mean() > 0.5)
 
 
 def _join_near(rows: Rows, y: Floats, distinct: Integers) -> Integers:
-    """Number the distinct rows so that near-copies share a number."""
+    """Give each distinct row a number, which near-copies share."""
     apart = np.arange(len(distinct))
     if len(distinct) < LEAST_DISTINCT_ROWS:
         return apart
     tree = KDTree(_points(rows, y, distinct), balanced_tree=False, compact_nodes=False)
     # The order of the hashes is as good as random, so the first rows are a sample.
-    if _near_copies(tree, tree.data[:N_PROBES])[1][:, 1].mean() < LEAST_NEAR_SHARE:
+    if _near_copies(tree, tree.data[:N_PROBES])[1][:, 1].sum() < LEAST_NEAR_SHARE * N_PROBES:
         return apart
     neighbours, is_copy = _near_copies(tree, tree.data)
     links = (np.ones(is_copy.sum()), (is_copy.nonzero()[0], neighbours[is_copy]))

@@ -62,6 +62,14 @@ def test_repeating_a_table_changes_nothing(times, n_columns, learner):
     np.testing.assert_allclose(repeated, expected)
 
 
+@pytest.mark.parametrize("noise", [0, 1], ids=["a grid", "replicates"])
+def test_repeating_a_table_of_discrete_columns_changes_nothing_either(noise):
+    grid = np.argwhere(np.ones((12, 12))) // (1 + noise)
+    y = grid.sum(axis=1) + noise * Y[:144]
+    data = check_dataset(np.tile(grid, (4, 1)), np.tile(y, 4)).merged()
+    assert (data.rows == grid).all() and (data.y == y).all() and data.weights is None
+
+
 def test_a_threshold_is_tuned_as_on_the_table_without_its_copies():
     model = ThresholdClassifier("knn", "accuracy")
     once = model.fit(X[:300], Y[:300] > 0).curve_.accuracy.max()
