@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 from joblib import Parallel, cpu_count, delayed
 from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
 from threadpoolctl import ThreadpoolController
 
 
@@ -27,6 +28,7 @@ class Workers:
         """Yield the results of `map`, each as soon as it is there."""
         if self._parallel is None:
             return (self._run(function, *job) for job in jobs)
+        function = partial(_configured, get_config(), function)
         # In a partial, or joblib's Dask backend would scatter a job's large arguments, and
         # could not run the job again if their worker died.
         return self._parallel(delayed(partial(self._run, function, *job))() for job in jobs)
@@ -64,6 +66,12 @@ def start_workers(shared: Any, n_jobs: int | None, prefer_threads: bool) -> Iter
 
 def _run(shared: Any, function: Callable[..., Any], *arguments: Any) -> Any:
     return function(shared, *arguments)
+
+
+def _configured(config: dict[str, Any], function: Callable[..., Any], *arguments: Any) -> Any:
+    # scikit-learn's settings belong to a thread, so a worker would otherwise have the defaults.
+    with config_context(**config):
+        return function(*arguments)
 
 
 def _run_in_thread(n_threads: int, *arguments: Any) -> Any:

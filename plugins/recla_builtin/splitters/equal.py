@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recla_builtin.splitters.tally import RELATIVE_TOLERANCE, Tally, solve
+from recla_builtin.splitters.tally import RELATIVE_TOLERANCE, Tally
 from recla_core import Floats
 
 
@@ -23,12 +23,8 @@ def equal_probability(y: Floats, n_intervals: int, sample_weight: Floats | None 
     ndarray
         ``min(n_intervals, distinct values) - 1`` cuts, each midway between two values.
     """
-
-    def share_out(tally: Tally, _: Floats | None) -> tuple[Floats, Floats]:
-        bounds = _share_out(tally.cumulative, 0, len(tally.values), n_intervals)
-        return tally.midpoints(bounds), np.empty(0)
-
-    return solve(y, sample_weight, n_intervals, share_out)
+    tally = Tally.of(y, sample_weight)
+    return tally.midpoints(_share_out(tally.cumulative, 0, len(tally.values), n_intervals))
 
 
 def equal_width(y: Floats, n_intervals: int) -> Floats:

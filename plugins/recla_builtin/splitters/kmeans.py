@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from recla_builtin.splitters.buckets import solve
 from recla_builtin.splitters.equal import equal_width
-from recla_builtin.splitters.tally import RELATIVE_TOLERANCE, Tally, solve
+from recla_builtin.splitters.tally import RELATIVE_TOLERANCE, Tally
 from recla_core import Floats, Integers
 
 STRIDES = np.r_[0, 2 ** np.arange(8)][:, None]
