@@ -34,9 +34,9 @@ def _kinds_named(name: str) -> list[str]:
     from recla_core import installed
 
     components, failures = installed()
-    kinds = {each.kind for each in components if name in (each.name, each.full_name)}
+    kinds = {each.kind for each in components if name in (each.name, each.full_name)} & set(KINDS)
     if not kinds:
         broken = "".join(f"\nA plugin failed to load: {failure}" for failure in failures)
-        names = ", ".join(sorted({each.name for each in components}))
+        names = ", ".join(sorted({each.name for each in components if each.kind in KINDS}))
         raise LookupError(f"No component is named {name!r}. Installed: {names}.{broken}")
     return [kind for kind in KINDS if kind in kinds]

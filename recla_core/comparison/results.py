@@ -120,6 +120,11 @@ class Comparison:
         return pl.DataFrame(dict(zip(_PAIR_COLUMNS, columns, strict=True)), schema=_PAIR_COLUMNS)
 
     @property
+    def different(self) -> list[tuple[str, str]]:
+        """The pairs that were found to differ, each with the better method first."""
+        return self.pairs.filter("differ").select("first", "second").rows()
+
+    @property
     def has_enough_tables(self) -> bool:
         """Whether a method that won on every table could be found to differ from another."""
         tables, methods, _ = self._ranked

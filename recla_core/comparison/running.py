@@ -142,7 +142,7 @@ class _Run:
             # A worker outlives a reload of the plugin, so it may still have the old code.
             verify = self.cache is not None and workers.count > 1
             arguments = [
-                (self.methods[name], fold, self.prints[name].imported if verify else None)
+                (self.methods[name], fold, self.prints[name].digest if verify else None)
                 for name, fold in jobs
             ]
             try:
@@ -161,8 +161,8 @@ class _Run:
                 yield from self._score(problem, [job for job in left if job[0] == suspect])
 
 
-def _work(problem: Problem, method: Any, fold: int, code: set | None) -> tuple[Score, bool]:
-    is_current = not code or Fingerprint(method).imported == code
+def _work(problem: Problem, method: Any, fold: int, digest: str | None) -> tuple[Score, bool]:
+    is_current = digest is None or Fingerprint(method).digest == digest
     return score_fold(problem, method, fold), is_current
 
 

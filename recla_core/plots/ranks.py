@@ -2,15 +2,28 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Protocol, Self
 
 from recla_core.plots.drawing import new_axes, plain
 
-if TYPE_CHECKING:
-    from recla_core.comparison import Comparison
-
 # In lines of text.
 _BAR_SPACING = 0.45
+
+
+class Ranked(Protocol):
+    """What the diagram reads of a `Comparison`."""
+
+    @property
+    def ranks(self) -> Mapping[str, float]:
+        """Each method's average rank."""
+
+    @property
+    def different(self) -> Iterable[tuple[str, str]]:
+        """The pairs that were found to differ."""
+
+    @property
+    def has_enough_tables(self) -> bool:
+        """Whether any pair could have been."""
 
 
 class CriticalDifferenceDisplay:
@@ -45,7 +58,7 @@ class CriticalDifferenceDisplay:
         self.title = title
 
     @classmethod
-    def from_comparison(cls, comparison: "Comparison", *, ax: Any = None) -> Self:
+    def from_comparison(cls, comparison: Ranked, *, ax: Any = None) -> Self:
         """Draw a comparison's ranks and its Holm-corrected Wilcoxon tests.
 
         Parameters
@@ -57,11 +70,11 @@ class CriticalDifferenceDisplay:
         -------
         CriticalDifferenceDisplay
         """
-        different = comparison.pairs.filter("differ").select("first", "second").rows()
         title = "A bar joins methods not found to differ (Wilcoxon-Holm, 0.05)"
         if not comparison.has_enough_tables:
             title = "Too few tables for a test of the pairs"
-        return cls(comparison.ranks, different, title if len(comparison.ranks) > 1 else "").plot(ax)
+        ranks = comparison.ranks
+        return cls(ranks, comparison.different, title if len(ranks) > 1 else "").plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, or on a new figure that is tall enough for the names.

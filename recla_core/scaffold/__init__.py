@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 from recla_core import __version__
 from recla_core.files import FilePath
@@ -16,12 +17,27 @@ _NAME = re.compile(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*")
 MAX_NAME_LENGTH = 40
 # "auto" means the defaults, and the others would shadow recla_core and recla_builtin.
 _RESERVED = {"auto", "core", "builtin"}
-_RIVALS = {"splitter": "ep", "search": "vni", "evaluator": "cv", "learner": "tree"}
-_REQUIRES = {
-    "splitter": ["numpy"],
-    "search": ["attrs"],
-    "evaluator": ["attrs", "numpy", "scikit-learn"],
-    "learner": ["numpy", "scikit-learn", "scipy"],
+
+
+class _Use(NamedTuple):
+    """What a kind's template requires, and how its README and tests put it to work."""
+
+    requires: list[str]
+    comparing: str
+    model: str = 'ReclaRegressor($kind="$name")'
+
+
+_USES = {
+    "splitter": _Use(["numpy"], "--splitter $name --splitter ep"),
+    "search": _Use(["attrs"], "--search $name --search vni"),
+    "evaluator": _Use(["attrs", "numpy", "scikit-learn"], "--evaluator $name --evaluator cv"),
+    "learner": _Use(["numpy", "scikit-learn", "scipy"], "--learner $name --learner tree"),
+    "regressor": _Use(
+        ["numpy", "scikit-learn"],
+        "--baseline $name --baseline ridge",
+        'ReclaEnsemble(effort="fast", centres=["$name"])',
+    ),
+    "decoder": _Use(["numpy"], "--decoder $name --decoder uniform --metric nll --metric crps"),
 }
 
 
@@ -32,7 +48,8 @@ def new_plugin(name: str, kind: str = "splitter", folder: FilePath | None = None
     ----------
     name : str
         The component's name, such as ``log_width``.
-    kind : {"splitter", "search", "evaluator", "learner"}, default="splitter"
+    kind : {"splitter", "search", "evaluator", "learner", "regressor", "decoder"}
+        By default, a splitter.
     folder : path, optional
         Where pyproject.toml goes. By default, ``recla-NAME``.
 
@@ -57,16 +74,16 @@ def new_plugin(name: str, kind: str = "splitter", folder: FilePath | None = None
     }
     for path in templates:
         _check_free(path)
+    use = _USES[kind]
     fields = {
         "name": name,
         "kind": kind,
         "module": module,
         "distribution": distribution,
-        "requires": ", ".join(f'"{each}"' for each in [*_REQUIRES[kind], f"recla>={__version__}"]),
-        "rival": _RIVALS[kind],
+        "requires": ", ".join(f'"{each}"' for each in [*use.requires, f"recla>={__version__}"]),
+        "estimator": use.model.partition("(")[0],
     }
-    comparing = "comparing_evaluators" if kind == "evaluator" else "comparing"
-    fields["comparing"] = _fill(comparing, fields).rstrip()
+    fields |= {key: Template(getattr(use, key)).substitute(fields) for key in ("comparing", "model")}
     for path, template in templates.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "x", encoding="utf-8") as file:

@@ -11,6 +11,7 @@ from typing import Any
 from recla_core.hooks.components import label, resolve, seeded
 from recla_core.testing.evaluators import evaluator_checks
 from recla_core.testing.learners import learner_checks
+from recla_core.testing.regressors import regressor_checks
 from recla_core.testing.runner import ConformanceError, Outcome, run_each
 from recla_core.testing.searches import search_checks
 from recla_core.testing.splitters import splitter_checks
@@ -20,6 +21,7 @@ __all__ = [
     "Outcome",
     "check_evaluator",
     "check_learner",
+    "check_regressor",
     "check_search",
     "check_splitter",
     "run_checks",
@@ -30,6 +32,7 @@ _CHECKS = {
     "search": search_checks,
     "evaluator": evaluator_checks,
     "learner": learner_checks,
+    "regressor": regressor_checks,
 }
 
 
@@ -65,12 +68,17 @@ def check_learner(learner: Any, *, skip: Collection[str] = ()) -> None:
     _check("learner", learner, skip)
 
 
+def check_regressor(regressor: Any, *, skip: Collection[str] = ()) -> None:
+    """Check that a regressor keeps its contract. See `check_splitter`."""
+    _check("regressor", regressor, skip)
+
+
 def run_checks(kind: str, component: Any, *, skip: Collection[str] = ()) -> list[Outcome]:
     """Try a component on every rule of its kind, without raising for a broken one.
 
     Parameters
     ----------
-    kind : {"splitter", "search", "evaluator", "learner"}
+    kind : {"splitter", "search", "evaluator", "learner", "regressor", "decoder"}
     component : str or object
     skip : collection of str, optional
         Names of rules to leave out.

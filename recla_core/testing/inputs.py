@@ -1,8 +1,10 @@
 """The targets and features that the checks try."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recla_core.arrays import Floats
+from recla_core.testing.runner import Case
 
 # Multiplying by a power of two rounds nothing, so a change in the answer is the component's own.
 FACTORS = (2.0**-40, 2.0**60)
@@ -36,6 +38,13 @@ def features(y: Floats) -> Floats:
     ranks = np.sort(y).searchsorted(y) / len(y)
     noise = np.random.default_rng(1).normal(size=(len(y), 3))
     return (np.outer(ranks, [10, 3, 0]) + noise).round(3)
+
+
+def awkward_features(X: Floats, y: ArrayLike) -> list[list[Case]]:
+    """Return the cases with tied rows, those with constant columns, and those of odd scales."""
+    tied, constant = [np.sign(X - np.median(X, axis=0))], [X * [1, 0, 0] + 7, np.ones_like(X)]
+    scaled = [X * factor for factor in FACTORS]
+    return [[{"X": each, "y": y} for each in tables] for tables in (tied, constant, scaled)]
 
 
 def weights(n_rows: int) -> Floats:

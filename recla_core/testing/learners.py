@@ -21,13 +21,11 @@ from recla_core.testing.runner import (
     Check,
     NotApplicable,
     expect,
+    expect_close,
     shared_checks,
     show,
     unpickled,
 )
-
-# Loose enough for a learner that works in float32.
-TOLERANCE = 1e-4
 
 
 def learner_checks(learner: Any) -> list[Check]:
@@ -40,10 +38,8 @@ def learner_checks(learner: Any) -> list[Check]:
     usual = case(90, 3)
     X, y = usual["X"], usual["y"]
     ordinary, weighted = [usual, case(60, 2)], [usual | {"sample_weight": inputs.weights(90)}]
-    ties = [{"X": np.sign(X - np.median(X, axis=0)), "y": y}]
-    constant = [{"X": X * [1, 0, 0] + 7, "y": y}, {"X": np.ones_like(X), "y": y}]
+    ties, constant, scales = inputs.awkward_features(X, y)
     few = [case(6, 2), {"X": X, "y": np.r_[3, y[1:]]}]
-    scales = [{"X": X * factor, "y": y} for factor in inputs.FACTORS]
     return [
         Check("ordinary", "It gives each row a probability for each class.", _answer, ordinary),
         Check("ties", "It takes equal rows of different classes.", _answer, ties),
@@ -61,7 +57,7 @@ def learner_checks(learner: Any) -> list[Check]:
 
 
 def _target(y: Integers) -> Floats:
-    """Make continuous values for labels: class ``i`` lies from ``i ** 1.5`` up."""
+    """Make a continuous target for labels, in classes of uneven widths."""
     return (y + np.random.default_rng(0).uniform(0.1, 0.9, len(y))) ** 1.5
 
 
@@ -90,14 +86,6 @@ def _answer(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None =
     return class_probabilities(_fit(learner, X, y, sample_weight), X, n_classes)
 
 
-def _expect_close(first: Floats, second: Floats, occasion: str) -> None:
-    row = np.abs(first - second).max(axis=1).argmax()
-    expect(
-        np.allclose(first, second, rtol=0, atol=TOLERANCE),
-        f"A row got {show(first[row])}, but {show(second[row])} {occasion}.",
-    )
-
-
 def _orders(learner: Any, X: Floats, y: Integers) -> None:
     expected = _answer(learner, X, y) @ np.arange(y.max() + 1)
     means = np.bincount(y, expected) / np.bincount(y)
@@ -111,13 +99,13 @@ def _orders(learner: Any, X: Floats, y: Integers) -> None:
 def _one_row(learner: Any, X: Floats, y: Integers) -> None:
     model, n_classes = _fit(learner, X.copy(), y), int(y.max()) + 1
     alone = [class_probabilities(model, X[[row]], n_classes)[0] for row in range(8)]
-    _expect_close(class_probabilities(model, X, n_classes)[:8], np.array(alone), "on its own")
+    expect_close(class_probabilities(model, X, n_classes)[:8], np.array(alone), "on its own")
 
 
 def _pickles_fitted(learner: Any, X: Floats, y: Integers) -> None:
     model, n_classes = _fit(learner, X, y), int(y.max()) + 1
     first, second = (class_probabilities(m, X.copy(), n_classes) for m in (model, unpickled(model)))
-    _expect_close(first, second, "after pickling")
+    expect_close(first, second, "after pickling")
 
 
 def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None = None) -> None:
@@ -132,7 +120,7 @@ def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None
         for setting, prepared in zip(settings_of(learner), answers, strict=True):
             model = _fit(learner, X.copy(), labels, sample_weight, setting, target)
             fitted = class_probabilities(model, X_test, int(labels.max()) + 1)
-            _expect_close(prepared, fitted, f"from fit{f' with {setting}' if setting else ''}")
+            expect_close(prepared, fitted, f"from fit{f' with {setting}' if setting else ''}")
 
 
 def _describes(learner: Any, X: Floats, y: Integers) -> None:

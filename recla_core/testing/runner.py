@@ -10,7 +10,10 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
+from recla_core.arrays import Floats
 from recla_core.hooks.errors import ComponentError
+
+TOLERANCE = 1e-4  # Loose enough for a model that works in float32.
 
 Case = dict[str, Any]
 """One input: the keyword arguments of a rule's `verify`."""
@@ -111,6 +114,16 @@ def expect_same(first: Any, second: Any, occasion: str, what: str = "") -> None:
     expect(counts[0] == counts[1], f"It gave {counts[0]} answers, but {occasion} {counts[1]}.")
 
 
+def expect_close(first: Floats, second: Floats, occasion: str, scale: float = 1.0) -> None:
+    """Break the current rule unless each row gets nearly the same answer twice."""
+    misses = np.abs(first - second).reshape(len(first), -1).max(axis=1)
+    row = misses.argmax()
+    expect(
+        misses[row] <= TOLERANCE * scale,
+        f"A row got {show(first[row])}, but {show(second[row])} {occasion}.",
+    )
+
+
 def _parts(answer: Any) -> list[Any]:
     return answer if isinstance(answer, list) else [answer]
 
@@ -118,7 +131,7 @@ def _parts(answer: Any) -> list[Any]:
 def show(value: Any) -> str:
     """Write a value on one line, with the middle of a long array left out."""
     if not isinstance(value, np.ndarray):
-        return repr(value)
+        return repr(value.item() if isinstance(value, np.generic) else value)
     text = np.array2string(
         value,
         separator=", ",

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from recla_core.arrays import Floats, Integers
-from recla_core.distributions.intervals import Intervals, occupied
-from recla_core.hooks.components import accepted
+from recla_core.distributions.intervals import MAX_INTERVALS, occupied
+from recla_core.search.splitting import NamedSplitter
 from recla_core.testing import inputs
 from recla_core.testing.runner import (
     Case,
@@ -21,7 +21,9 @@ from recla_core.testing.runner import (
 
 def splitter_checks(splitter: Any) -> list[Check]:
     """List the rules, with inputs that have the keywords that the splitter names."""
-    keywords = accepted(splitter)
+    called = NamedSplitter("", splitter)
+    keywords = called.keywords
+    counts = [{"n_intervals": n} for n in (3, 2, 7)] if called.takes_count else [{}]
 
     def cases(*targets: Floats, weighted: bool = False) -> list[Case]:
         made = []
@@ -30,7 +32,7 @@ def splitter_checks(splitter: Any) -> list[Check]:
             if weighted:
                 extras["sample_weight"] = inputs.weights(len(y))
             named = {name: value for name, value in extras.items() if name in keywords}
-            made += [{"y": y, "n_intervals": n, **named} for n in (3, 2, 7)]
+            made += [{"y": y, **count, **named} for count in counts]
         return made
 
     targets = {name: cases(*each) for name, each in inputs.targets(20).items()}
@@ -38,8 +40,11 @@ def splitter_checks(splitter: Any) -> list[Check]:
     few = cases(np.array([1.0, 2.0]), np.array([1.0, 2.0, 50.0]))
     weighted = cases(inputs.ordinary(20), weighted=True)
     mixed = ordinary + targets["ties"] + weighted
+    most = "n_intervals" if called.takes_count else MAX_INTERVALS
+    # A splitter that chooses its count may well find that twenty values need no cut.
+    divisible = ordinary if called.takes_count else ordinary[-1:]
     return [
-        Check("ordinary", "It cuts a target into 2 to n_intervals intervals.", _divides, ordinary),
+        Check("ordinary", f"It cuts a target into 2 to {most} intervals.", _divides, divisible),
         Check("ties", "It gives finite cuts for a target with ties.", _cut, targets["ties"]),
         Check(
             "constant", "It gives finite cuts or none for a constant.", _cut, targets["constant"]
@@ -54,10 +59,10 @@ def splitter_checks(splitter: Any) -> list[Check]:
     ]
 
 
-def _cut(splitter: Any, y: Floats, n_intervals: int, **keywords: Any) -> Floats:
+def _cut(splitter: Any, y: Floats, n_intervals: int = MAX_INTERVALS, **keywords: Any) -> Floats:
     values = np.sort(y)
-    answer = splitter(y, n_intervals, **keywords)
-    cuts = np.asarray(answer.cuts if isinstance(answer, Intervals) else answer, dtype=float)
+    answer = NamedSplitter("", splitter).raw_cuts(y, n_intervals, **keywords)
+    cuts = np.asarray(answer, dtype=float)
     expect(
         cuts.ndim == 1 and np.isfinite(cuts).all(),
         f"It gave {show(answer)}, which is not a flat list of finite numbers.",

@@ -1,27 +1,36 @@
 import runpy
 import tomllib
+from pathlib import Path
+from string import Template
 
 import pytest
 
 from recla_core import ReclaRegressor
-from recla_core.hooks.specs import HOOKS
+from recla_core.hooks.specs import KINDS
 from recla_core.scaffold import new_plugin
 from recla_core.testing import run_checks
 
 
-@pytest.mark.parametrize("kind", HOOKS)
-def test_the_component_behind_the_entry_point_conforms_and_learns(kind, tmp_path, table):
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_package_behind_the_entry_point_passes_its_own_tests(kind, tmp_path, install):
     new_plugin("my-new_idea", kind, tmp_path)
     project = tomllib.loads((tmp_path / "pyproject.toml").read_text())["project"]
     assert project["name"] == "recla-my-new-idea"
     [module] = project["entry-points"]["recla"].values()
-    names = runpy.run_path(tmp_path / "src" / module / "__init__.py")
-    component = names[HOOKS[kind]]()["my-new_idea"]
-    # What runpy defines can't be imported, and so can't be pickled.
-    skip = ["pickling", *["fitted_copy"] * (kind == "learner")]
-    outcomes = run_checks(kind, component, skip=skip)
-    assert [str(each) for each in outcomes if each.status == "failed"] == []
-    model = ReclaRegressor(**{"learner": "lda", kind: component}).fit(*table)
+    install(module, (tmp_path / "src" / module / "__init__.py").read_text())
+    tests = runpy.run_path(tmp_path / "tests" / f"test_{module}.py")
+    tests["test_it_keeps_the_contract"]()
+    tests["test_a_model_with_it_beats_a_constant"]()
+    readme = (tmp_path / "README.md").read_text()
+    assert "from its clone first" in readme and "pip install recla" not in readme
+
+
+@pytest.mark.parametrize("kind", ["splitter", "search", "evaluator", "learner"])
+def test_a_plugin_from_the_first_releases_scaffold_still_works(kind, install, table):
+    template = Path(__file__).parent / "0.1.0" / f"{kind}.txt"
+    install("recla_old", Template(template.read_text()).substitute(name="old"))
+    assert [str(each) for each in run_checks(kind, "old") if each.status == "failed"] == []
+    model = ReclaRegressor(**{"learner": "lda", kind: "old"}).fit(*table)
     assert model.best_trial_.score < model.baseline_score_ / 2
 
 

@@ -7,7 +7,7 @@ from recla_core import ReclaRegressor, discretize, get
 from recla_core.testing import check_splitter
 
 
-@pytest.mark.parametrize("name", ["optimal", "supervised"])
+@pytest.mark.parametrize("name", ["optimal", "supervised", "bayesian_blocks"])
 def test_it_keeps_the_contract(name):
     check_splitter(name)
 

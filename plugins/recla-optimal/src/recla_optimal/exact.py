@@ -37,5 +37,9 @@ def optimal(y: Floats, n_intervals: int, sample_weight: Floats | None = None) ->
         scaled = (values - values[len(values) // 2]) / (values[-1] - values[0])
         labels = ckwrap.ckmeans(scaled, int(n_intervals), weights / weights.mean()).labels
     ends = np.flatnonzero(np.diff(labels))
-    low, high = values[ends], values[ends + 1]
+    return midpoints(values[ends], values[ends + 1])
+
+
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """Return a cut between each pair, which stays below `high` however close the two are."""
     return np.minimum(low / 2 + high / 2, np.nextafter(high, -np.inf))
