@@ -1,5 +1,6 @@
 """`ReclaRegressor`: search for the cuts, train a classifier on them, and calibrate it."""
 
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from recla_core.arrays import Floats, Rows
 from recla_core.data.dataset import Dataset, prepares_own_input
-from recla_core.distributions.calibration import HeldOut, calibrate_classes
+from recla_core.distributions.calibration import Corrections, HeldOut
+from recla_core.distributions.decoding import NamedDecoder
 from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.marginal import Marginal
 from recla_core.distributions.points import POINT_RULES
@@ -56,9 +58,9 @@ class ReclaRegressor(DistributionRegressor):
         The folds, which all candidates share.
     n_intervals : int or list of int, optional
         Try just these counts with each splitter, with no search. At most 256.
-    metric : {"mae", "mape", "rmse", "crps"} or callable, default="mae"
-        The loss to minimise. A callable takes ``(y_true, y_pred)`` and returns one loss, or
-        one for each row.
+    metric : {"mae", "mape", "rmse", "crps", "nll", "interval_score"} or callable, default="mae"
+        The loss to minimise. A callable takes ``(y_true, y_pred)`` or ``(y_true, distribution)``,
+        and returns one loss, or one for each row. Distributions are scored after calibration.
     point : {"auto", "median", "mean", "class", "relative_median"}, default="auto"
         How probabilities become a number. "auto" is the rule that minimises the metric.
     n_jobs : int, optional
@@ -71,6 +73,8 @@ class ReclaRegressor(DistributionRegressor):
         Start no trial after this time. The final fit comes on top.
     verbose : bool, default=False
         Show a progress bar on standard error.
+    decoder : str or callable, default="empirical"
+        How probabilities become a distribution: a name from ``available("decoder")``.
     time : str or None, default="auto"
         The column that orders the rows in time: a date, or a number such as a year. "auto" is
         the date column, or of several the one with the latest dates. The fit then backtests, and
@@ -107,7 +111,9 @@ class ReclaRegressor(DistributionRegressor):
     (3, 2)
     """
 
-    component_kinds = {kind: kind for kind in ("learner", "splitter", "search", "evaluator")}
+    component_kinds = {
+        kind: kind for kind in ("learner", "splitter", "search", "evaluator", "decoder")
+    }
 
     def __init__(
         self,
@@ -123,6 +129,7 @@ class ReclaRegressor(DistributionRegressor):
         max_trials: int | None = None,
         max_seconds: float | None = None,
         verbose: bool = False,
+        decoder: Any = "empirical",
         time: str | None = "auto",
     ) -> None:
         self.learner = learner
@@ -137,6 +144,7 @@ class ReclaRegressor(DistributionRegressor):
         self.max_trials = max_trials
         self.max_seconds = max_seconds
         self.verbose = verbose
+        self.decoder = decoder
         self.time = time
 
     def _takes_raw_table(self) -> bool:
@@ -148,12 +156,13 @@ class ReclaRegressor(DistributionRegressor):
         learner = resolve_learner(self.learner, seed)
         metric = resolve_metric(self.metric, data.y)
         points = resolve_points(self.point, metric, implements(learner, ProbabilisticLearner))
-        splits = make_folds(self.evaluator, data, seed)
+        splits, decode = make_folds(self.evaluator, data, seed), NamedDecoder(self.decoder)
         experiment = Experiment(
-            data, splits, learner, label("learner", self.learner), metric, points
+            data, splits, learner, label("learner", self.learner), metric, points, decode
         )
         trials, best, held_out = self._search(experiment, data, budget, seed)
         baseline, culprit = experiment.baseline(), experiment.culprit
+        sample = experiment.sample
         del experiment  # Free the prepared folds before the final fit.
 
         marginal, positions = Marginal.of(data.y, data.weights)
@@ -171,17 +180,34 @@ class ReclaRegressor(DistributionRegressor):
                     **about_classes(classes, data.y),
                 )
         n_rows, n_groups = count_held_out(splits, data)
-        self.blur_, self.calibration_ = calibrate_classes(held_out, classes, n_groups)
-        self.n_calibration_rows_ = n_rows
+        corrections = Corrections.fit(held_out, decode, n_groups)
+        self.blur_, self.calibration_ = corrections.blur(classes), corrections.calibration
+        self.decoder_, self.n_calibration_rows_ = deepcopy(self.decoder), n_rows
         self.trials_, self.best_trial_, self.baseline_score_ = trials, best, baseline
         self.intervals_, self.target_classes_ = best.intervals, classes
         self.encoder_, self.learner_ = encoder, model
-        return []
+        return [
+            OutOfFold(train, test[sample], predicted)
+            for (train, test), predicted in zip(splits, corrections.predictions, strict=True)
+        ]
 
     @property
     def class_values_(self) -> Floats:
         """The median of each interval's training values."""
         return self.target_classes_.medians
+
+    def predict_class_proba(self, X: Any) -> Floats:
+        """Predict the learner's own probability of each of ``intervals_``, before calibration.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_intervals)
+        """
+        return self._in_chunks(X, self._probabilities)
 
     def rules(self, max_rules: int | None = 12) -> Rules | str:
         """Describe a tree learner as conditions on the table's own columns.
@@ -260,8 +286,8 @@ class ReclaRegressor(DistributionRegressor):
         return self._calibrated(self._probabilities(rows))
 
     def _calibrated(self, probabilities: Floats) -> Distribution:
-        blurred = probabilities @ self.blur_
-        return Distribution.of_classes(blurred, self.target_classes_, self.calibration_)
+        decoded = NamedDecoder(self.decoder_)(probabilities @ self.blur_, self.target_classes_)
+        return decoded.calibrated(self.calibration_)
 
 
 def _suits_threads(learner: Learner) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from recla_core.arrays import Floats
 from recla_core.distributions.distribution import Calibration, Distribution
 from recla_core.distributions.marginal import Classes
+from recla_core.hooks.contracts import Decoder
 
 BLUR_WIDTHS = np.array([1e-9, 0.01, 0.03, 0.1, 0.3, np.inf])
 """In shares of the training rows: from no blur to the classes' overall frequencies."""
@@ -30,18 +31,30 @@ class HeldOut:
     probabilities: Floats
 
 
-def calibrate_classes(
-    folds: Sequence[HeldOut], classes: Classes, n_groups: int
-) -> tuple[Floats, Calibration]:
-    """Return the matrix that blurs probabilities of `classes`, and the map of levels after it."""
-    weights = np.concatenate([fold.weights for fold in folds])
-    blurs = [_blurs(fold.classes) for fold in folds]
-    mix = _likeliest_mix(np.hstack(list(map(_likelihoods, folds, blurs))), weights)
-    predictions = [
-        (Distribution.of_classes(f.probabilities @ np.tensordot(mix, blur, 1), f.classes), f.y)
-        for f, blur in zip(folds, blurs, strict=True)
-    ]
-    return np.tensordot(mix, _blurs(classes), 1), calibrate(predictions, weights, n_groups)
+@attrs.frozen(eq=False)
+class Corrections:
+    """The `mix` of blurs and the `calibration` after it, with each fold's corrected predictions."""
+
+    mix: Floats
+    calibration: Calibration
+    predictions: list[Distribution]
+
+    @classmethod
+    def fit(cls, folds: Sequence[HeldOut], decode: Decoder, n_groups: int) -> "Corrections":
+        """Learn both steps from all folds together."""
+        weights = np.concatenate([fold.weights for fold in folds])
+        blurs = [_blurs(fold.classes) for fold in folds]
+        mix = _likeliest_mix(np.hstack(list(map(_likelihoods, folds, blurs))), weights)
+        raw = [
+            (decode(fold.probabilities @ np.tensordot(mix, blur, 1), fold.classes), fold.y)
+            for fold, blur in zip(folds, blurs, strict=True)
+        ]
+        calibration = calibrate(raw, weights, n_groups)
+        return cls(mix, calibration, [each.calibrated(calibration) for each, _ in raw])
+
+    def blur(self, classes: Classes) -> Floats:
+        """Return the matrix that blurs probabilities of some classes."""
+        return np.tensordot(self.mix, _blurs(classes), 1)
 
 
 def calibrate(
@@ -79,7 +92,7 @@ def _blurs(classes: Classes) -> Floats:
 
 def _likelihoods(fold: HeldOut, blurs: Floats) -> Floats:
     """Return the probability that each blur gives to each row's true class."""
-    lowest = fold.classes.marginal.values[fold.classes.bounds[1:-1]]
+    lowest = fold.classes.values[fold.classes.bounds[1:-1]]
     true = lowest.searchsorted(fold.y, side="right")
     return np.array([np.einsum("ij,ij->i", fold.probabilities, blur.T[true]) for blur in blurs])
 

@@ -1,6 +1,6 @@
 """Predicted distributions, one for each row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
@@ -8,9 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recla_core.arrays import Floats
+from recla_core.distributions.combining import Form, Mixture, join
 from recla_core.distributions.marginal import Classes, Marginal
+from recla_core.distributions.piecewise import Piecewise
+from recla_core.distributions.piecewise import interpolate as interpolate
 
-CELLS_PER_CHUNK = 1 << 18
+CELLS_PER_CHUNK = 1 << 17
+_TAIL_STEPS = np.array([6.0, 4, 2, 1])
+"""Where an exponential tail has its knots, in its own scale. It ends at the first."""
 
 
 @attrs.frozen(eq=False)
@@ -20,52 +25,169 @@ class Calibration:
     levels: Floats = attrs.field(factory=lambda: np.array([0.0, 1.0]))
     raw_levels: Floats = attrs.field(factory=lambda: np.array([0.0, 1.0]))
 
+    def to_raw(self, levels: Any) -> Floats:
+        """Return the raw levels that hold some levels."""
+        return np.interp(levels, self.levels, self.raw_levels)
 
-@attrs.frozen(eq=False, repr=False)
+    def from_raw(self, raw_levels: Floats) -> Floats:
+        """Return the levels that some raw levels hold."""
+        return np.interp(raw_levels, self.raw_levels, self.levels)
+
+    def slope(self, raw_levels: Floats) -> Floats:
+        """Return the factor by which the map changes a density at some raw levels."""
+        slopes = np.diff(self.levels) / np.diff(self.raw_levels)
+        return slopes[self.raw_levels[1:-1].searchsorted(raw_levels)]
+
+    def after(self, first: "Calibration") -> "Calibration":
+        """Return the one map that does `first` and then this."""
+        between = np.union1d(first.levels, self.raw_levels)
+        return Calibration(self.from_raw(between), first.to_raw(between))
+
+
 class Distribution:
     """The predicted distribution of the target for each of some rows.
 
-    Get one from ``predict_distribution``. All its methods describe the same calibrated
-    distribution, which lies on values that can occur. ``len`` counts the rows, and indexing
-    selects some.
+    Get one from ``predict_distribution``, or make one with `of_classes`, `from_histogram`,
+    `from_quantiles` or `mix`. ``len`` counts the rows, and indexing selects some.
+
+    Examples
+    --------
+    >>> even = Distribution.from_histogram([[0.5, 0.5]], edges=[0, 1, 2])
+    >>> even.mean().tolist(), even.cdf(0.5).tolist()
+    ([1.0], [0.25])
     """
 
-    # Each row's raw CDF is linear between knots: `cumulative` probability against `positions`.
-    # Either has one row that all share, or a row for each. The `support` maps a position between
-    # its edges i and i + 1 to its value i.
-    support: Marginal
-    positions: Floats
-    cumulative: Floats
-    calibration: Calibration = attrs.field(factory=Calibration)
+    def __init__(
+        self,
+        support: Marginal | None,
+        positions: Floats,
+        cumulative: Floats,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self.form: Form = Piecewise(support, positions, cumulative, calibration)
 
     @classmethod
-    def of_classes(
-        cls, probabilities: Floats, classes: Classes, calibration: Calibration | None = None
+    def _of(cls, form: Form) -> "Distribution":
+        distribution = cls.__new__(cls)
+        distribution.form = form
+        return distribution
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("support", "positions", "cumulative"):
+            raise AttributeError(name)
+        return getattr(self.form, name)
+
+    @classmethod
+    def of_classes(cls, probabilities: ArrayLike, classes: Classes) -> "Distribution":
+        """Spread each class's probability over that class's own training values.
+
+        Parameters
+        ----------
+        probabilities : array-like of shape (n_rows, n_classes)
+        classes : Classes
+        """
+        return cls(classes.marginal, classes.edges, _accumulate(probabilities, len(classes)))
+
+    @classmethod
+    def from_histogram(cls, probabilities: ArrayLike, edges: ArrayLike) -> "Distribution":
+        """Spread each bin's probability evenly between its edges.
+
+        Parameters
+        ----------
+        probabilities : array-like of shape (n_rows, n_bins)
+            Each row is scaled to sum to 1.
+        edges : array-like of shape (n_bins + 1,) or (n_rows, n_bins + 1)
+            Finite and in order. A bin of no width puts its probability on one value.
+        """
+        positions = _check_rising(edges, "A histogram's edges")
+        cumulative = _accumulate(probabilities, positions.shape[-1] - 1)
+        if positions.ndim == 2 and len(positions) != len(cumulative):
+            raise ValueError(f"Got {len(positions)} rows of edges for {len(cumulative)} rows.")
+        return cls(None, positions, cumulative)
+
+    @classmethod
+    def from_quantiles(
+        cls,
+        quantiles: ArrayLike,
+        levels: ArrayLike,
+        bounds: tuple[float, float] = (-np.inf, np.inf),
     ) -> "Distribution":
-        """Spread each class's probability over that class's own training values."""
-        cumulative = np.zeros((len(probabilities), len(classes) + 1))
-        np.cumsum(np.maximum(probabilities, 0), axis=1, out=cumulative[:, 1:])
-        cumulative /= cumulative[:, -1:].copy()
-        return cls(classes.marginal, classes.edges, cumulative, calibration or Calibration())
+        """Join quantiles by straight lines, and add an exponential tail at each end.
+
+        Parameters
+        ----------
+        quantiles : array-like of shape (n_rows, n_levels)
+            Finite, and in order along each row.
+        levels : array-like of shape (n_levels,)
+            At least two, increasing, from 0 to 1.
+        bounds : (float, float), optional
+            The least and the greatest possible value. Probability past one moves onto it.
+        """
+        knots, at = _check_rising(quantiles, "Each row's quantiles"), check_levels(levels)
+        if knots.ndim != 2 or knots.shape[1:] != at.shape or (np.diff(at) <= 0).any():
+            raise ValueError(
+                f"Quantiles of shape {knots.shape} need an increasing level for each column, "
+                f"not {levels!r}."
+            )
+        below, low = _lower_tail(knots, at)
+        above, high = _lower_tail(-knots[:, ::-1], 1 - at[::-1])
+        positions = np.hstack([low, knots, -high[:, ::-1]]).clip(*bounds)
+        return cls(None, positions, np.r_[below, at, 1 - above[::-1]])
+
+    @classmethod
+    def mix(
+        cls, parts: Sequence["Distribution"], weights: ArrayLike | None = None
+    ) -> "Distribution":
+        """Mix what any models predict for the same rows, so that `cdf` is the parts' mean.
+
+        Parameters
+        ----------
+        parts : sequence of Distribution
+        weights : array-like of shape (n_parts,), optional
+            Equal by default. They are scaled to sum to 1.
+        """
+        forms = _forms(parts)
+        if len(lengths := {len(form) for form in forms}) > 1:
+            raise ValueError(f"To mix, parts must have the same rows, not {sorted(lengths)} rows.")
+        shares = np.ones(len(forms)) if weights is None else np.asarray(weights, dtype=float)
+        if shares.shape != (len(forms),) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
+            raise ValueError(
+                f"weights needs a number from 0 up for each of {len(forms)} parts, not all zero."
+            )
+        kept = tuple(forms[index] for index in np.flatnonzero(shares))
+        return cls._of(Mixture(kept, shares[shares > 0] / shares.sum()))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Distribution"]) -> "Distribution":
-        """Join the rows of distributions that come from one model."""
-        joined = {
-            name: np.concatenate([getattr(part, name) for part in parts])
-            for name in parts[0]._arrays_by_row()
-        }
-        return attrs.evolve(parts[0], **joined)  # type: ignore[arg-type]
+        """Put the rows of distributions from any models one after another."""
+        return cls._of(join(_forms(parts)))
 
     def __len__(self) -> int:
-        return len(next(iter(self._arrays_by_row().values())))
+        return len(self.form)
 
     def __getitem__(self, rows: Any) -> "Distribution":
-        chosen = {name: np.atleast_2d(array[rows]) for name, array in self._arrays_by_row().items()}
-        return attrs.evolve(self, **chosen)  # type: ignore[arg-type]
+        chosen = rows if isinstance(rows, slice) else np.arange(len(self))[rows].reshape(-1)
+        return self._of(self.form.take(chosen))
 
     def __repr__(self) -> str:
         return f"<Distribution of {len(self)} rows>"
+
+    @property
+    def is_discrete(self) -> bool:
+        """Whether the target has few values, so that `logpdf` is a mass and not a density."""
+        return self.form.is_discrete
+
+    def calibrated(self, calibration: Calibration) -> "Distribution":
+        """Return the distribution with its levels remapped."""
+        return self._of(self.form.calibrated(calibration))
+
+    def rounded(self, values: ArrayLike) -> "Distribution":
+        """Return the discrete distribution that moves all probability to the nearest of `values`."""
+        kept = np.unique(np.asarray(values, dtype=float))
+        below = self.cdf([kept[:-1] + np.diff(kept) / 2])
+        support = Marginal(kept, np.linspace(0, 1, len(kept) + 1), is_discrete=True)
+        cumulative = np.pad(below, [(0, 0), (1, 1)], constant_values=(0, 1))
+        return Distribution(support, support.edges, cumulative)
 
     def quantile(self, levels: ArrayLike) -> Floats:
         """Return the least value at which `cdf` reaches each level.
@@ -80,7 +202,7 @@ class Distribution:
         ndarray of shape (n_rows,) or (n_rows, n_levels)
         """
         wanted = check_levels(levels)
-        quantiles = self._by_chunk(Distribution._quantile, wanted.reshape(1, -1))
+        quantiles = self._by_chunk(lambda form, own: form.quantile(own), wanted.reshape(1, -1))
         return quantiles if wanted.ndim else quantiles[:, 0]
 
     def cdf(self, value: ArrayLike) -> Floats:
@@ -96,45 +218,33 @@ class Distribution:
         -------
         ndarray of shape (n_rows,) or (n_rows, n_values)
         """
-        values = np.asarray(value, dtype=float)
-        columns = values if values.ndim > 1 else values.reshape(-1, 1)
-        if columns.ndim > 2 or len(columns) not in (1, len(self)):
-            raise ValueError(
-                f"cdf takes one value, or one for each of the {len(self)} rows, not the shape "
-                f"{values.shape}. For the same several values in every row, pass [values]."
-            )
-        if np.isnan(values).any():
-            raise ValueError("cdf got NaN as a value.")
-        probabilities = self._by_chunk(Distribution._cdf, columns)
-        return probabilities if values.ndim > 1 else probabilities[:, 0]
+        return self._at(value, "cdf", lambda form, own: form.cdf(own))
+
+    def logpdf(self, y: ArrayLike) -> Floats:
+        """Return the log of the density at `y`, or of the mass if the distribution `is_discrete`.
+
+        It is finite for every finite `y`, which may have any shape that `cdf` takes.
+        """
+        as_mass = self.is_discrete
+        return self._at(y, "logpdf", lambda form, own: form.logpdf(own, as_mass))
+
+    def crps(self, y: ArrayLike) -> Floats:
+        """Return each row's continuous ranked probability score for its true value in `y`.
+
+        That is the integral of the squared difference between `cdf` and a step at the true value.
+        It is in the target's units, lower is better, and for a sure prediction it is the error.
+        """
+        if np.ndim(y) > 1 and np.shape(y)[1:] != (1,):
+            raise ValueError(f"crps takes one value for each row, not the shape {np.shape(y)}.")
+        return self._at(np.ravel(y), "crps", lambda form, own: form.crps(own))
 
     def mean(self) -> Floats:
-        """Return each row's expected value.
+        """Return each row's expected value."""
+        return self._moments()[:, 0]
 
-        Returns
-        -------
-        ndarray of shape (n_rows,)
-        """
-        values, edges = self.support.values, self.support.edges
-        middle = len(values) // 2
-        # Integrate outward from the middle, so that an outlier doesn't cost the rest its digits.
-        areas = (values - values[middle]) * np.diff(edges)
-        integral = np.r_[-areas[:middle][::-1].cumsum()[::-1], 0, areas[middle:].cumsum()]
-        means = np.empty(len(self))
-        for rows in self._chunks(len(self.calibration.levels)):
-            part = self[rows]
-            # Between the knots of the row and of the calibration, the density is constant.
-            both = (part.cumulative, self.calibration.raw_levels)
-            raw = np.sort(np.hstack([np.broadcast_to(a, (len(part), a.shape[-1])) for a in both]))
-            low = interpolate(raw[:, :-1], part.cumulative, part.positions, "right")
-            high = interpolate(raw[:, 1:], part.cumulative, part.positions, "left")
-            low, high = low.clip(edges[0], edges[-1]), high.clip(edges[0], edges[-1])
-            area = np.interp(high, edges, integral) - np.interp(low, edges, integral)
-            first, last = (part._value(end) - values[middle] for end in (low, high))
-            average = np.divide(area, high - low, out=last.copy(), where=high > low)
-            mass = np.diff(np.interp(raw, self.calibration.raw_levels, self.calibration.levels))
-            means[rows] = (mass * average.clip(first, last)).sum(axis=1)
-        return values[middle] + means
+    def std(self) -> Floats:
+        """Return each row's standard deviation."""
+        return self._moments()[:, 1]
 
     def sample(self, n: int = 1, random_state: Any = None) -> Floats:
         """Draw values at random.
@@ -150,35 +260,31 @@ class Distribution:
         ndarray of shape (n_rows, n)
         """
         levels = np.random.default_rng(random_state).random((len(self), n))
-        return self._by_chunk(Distribution._quantile, levels)
+        return self._by_chunk(lambda form, own: form.quantile(own), levels)
 
-    def _quantile(self, levels: Floats) -> Floats:
-        raw = np.interp(levels, self.calibration.levels, self.calibration.raw_levels)
-        # Level 0 means the least value with any probability, so step just off it.
-        raw = np.maximum(raw, 1e-12)
-        return self._value(interpolate(raw, self.cumulative, self.positions, "left"))
+    def _moments(self) -> Floats:
+        return self._by_chunk(lambda form, _: form.moments(), np.empty((1, 2)))
 
-    def _value(self, positions: Floats) -> Floats:
-        return self.support.values[self.support.locate(positions)]
+    def _at(self, value: ArrayLike, name: str, ask: Callable[[Form, Floats], Floats]) -> Floats:
+        values = np.asarray(value, dtype=float)
+        columns = values if values.ndim > 1 else values.reshape(-1, 1)
+        if columns.ndim > 2 or len(columns) not in (1, len(self)):
+            raise ValueError(
+                f"{name} takes one value, or one for each of the {len(self)} rows, not the shape "
+                f"{values.shape}. For the same several values in every row, pass [values]."
+            )
+        if np.isnan(values).any():
+            raise ValueError(f"{name} got NaN as a value.")
+        results = self._by_chunk(ask, columns)
+        return results if values.ndim > 1 else results[:, 0]
 
-    def _cdf(self, values: Floats) -> Floats:
-        passed = self.support.values.searchsorted(values, side="right")
-        raw = interpolate(self.support.edges[passed], self.positions, self.cumulative, "right")
-        levels = np.interp(raw, self.calibration.raw_levels, self.calibration.levels)
-        return np.where(passed == len(self.support.values), 1.0, levels * (passed > 0))
-
-    def _arrays_by_row(self) -> dict[str, Floats]:
-        arrays = {"positions": self.positions, "cumulative": self.cumulative}
-        return {name: array for name, array in arrays.items() if array.ndim == 2}
-
-    def _chunks(self, width: int) -> Iterator[slice]:
-        size = max(1, CELLS_PER_CHUNK // (width + self.cumulative.shape[-1]))
-        return (slice(start, start + size) for start in range(0, len(self), size))
-
-    def _by_chunk(self, method: Any, arguments: Floats) -> Floats:
+    def _by_chunk(self, ask: Callable[[Form, Floats], Floats], arguments: Floats) -> Floats:
         results = np.empty((len(self), arguments.shape[1]))
-        for rows in self._chunks(arguments.shape[1]):
-            results[rows] = method(self[rows], arguments[rows] if len(arguments) > 1 else arguments)
+        size = max(1, CELLS_PER_CHUNK // (arguments.shape[1] + self.form.size))
+        for start in range(0, len(self), size):
+            rows = slice(start, start + size)
+            own = arguments[rows] if len(arguments) > 1 else arguments
+            results[rows] = ask(self.form.take(rows), own)
         return results
 
 
@@ -190,24 +296,45 @@ def check_levels(levels: ArrayLike) -> Floats:
     return wanted
 
 
-def interpolate(x: Floats, xs: Floats, ys: Floats, side: Any) -> Floats:
-    """Do what `numpy.interp` does, with knots that may differ by row.
+def _forms(parts: Sequence[Distribution]) -> list[Form]:
+    listed = list(parts)
+    if not listed or not all(isinstance(part, Distribution) for part in listed):
+        raise ValueError("Expected a list of one or more Distributions, from predict_distribution.")
+    return [part.form for part in listed]
 
-    `x` has a row for each row, or one for all. Where `xs` repeats a value, `side` picks the
-    first ("left") or the last ("right") of its `ys`.
-    """
-    width = xs.shape[-1]
-    starts = width * np.arange(max(len(np.atleast_2d(xs)), len(np.atleast_2d(ys))))[:, None]
-    if xs.ndim == 1:
-        knot = xs[1:-1].searchsorted(x, side=side)
-    else:
-        before = np.less if side == "left" else np.less_equal
-        knot = np.zeros((len(xs), x.shape[1]), dtype=np.intp)
-        for step in 2 ** np.arange((width - 2).bit_length())[::-1]:
-            probe = np.minimum(knot + step, width - 2)
-            knot = np.where(before(xs.take(starts + probe), x), probe, knot)
-    x_at, y_at = (knot + starts if knots.ndim == 2 else knot for knots in (xs, ys))
-    x0, x1, y0, y1 = xs.take(x_at), xs.take(x_at + 1), ys.take(y_at), ys.take(y_at + 1)
-    past = (x > x0) if side == "left" else (x >= x0)
-    share = np.divide(x - x0, x1 - x0, out=past.astype(float), where=x1 > x0).clip(0, 1)
-    return np.where(share == 1, y1, np.minimum(y0 + share * (y1 - y0), y1))
+
+def _check_rising(values: ArrayLike, what: str) -> Floats:
+    array = np.asarray(values, dtype=float)
+    has_shape = array.ndim in (1, 2) and array.shape[-1] > 1
+    if not (has_shape and np.isfinite(array).all() and (np.diff(array) >= 0).all()):
+        raise ValueError(f"{what} must be two or more finite numbers, in increasing order.")
+    return array
+
+
+def _accumulate(probabilities: ArrayLike, n_columns: int) -> Floats:
+    """Return each row's running sums, from 0 to 1."""
+    masses = np.asarray(probabilities, dtype=float)
+    if masses.ndim != 2 or masses.shape[1] != n_columns:
+        raise ValueError(
+            f"Probabilities must have the shape (n_rows, {n_columns}), not {masses.shape}."
+        )
+    cumulative = np.zeros((len(masses), n_columns + 1))
+    np.cumsum(np.maximum(masses, 0), axis=1, out=cumulative[:, 1:])
+    totals = cumulative[:, -1:].copy()
+    # A learner's rounding can leave a probability just under zero.
+    if not (((totals > 0) & (totals < np.inf)).all() and masses.min(initial=0) > -1e-6):
+        raise ValueError(
+            "Probabilities must be finite, not negative, and not all zero in a row. "
+            "If these are a network's logits, apply softmax first."
+        )
+    cumulative /= totals
+    return cumulative
+
+
+def _lower_tail(quantiles: Floats, levels: Floats) -> tuple[Floats, Floats]:
+    """Return levels and quantiles below the first, falling off as they do just above it."""
+    if levels[0] == 0:
+        return levels[:0], quantiles[:, :0]
+    inner = min(2, len(levels) - 1)
+    scale = (quantiles[:, [inner]] - quantiles[:, :1]) / np.log(levels[inner] / levels[0])
+    return np.r_[0, levels[0] * np.exp(-_TAIL_STEPS[1:])], quantiles[:, :1] - scale * _TAIL_STEPS

@@ -7,43 +7,43 @@ import numpy as np
 
 from recla_core.arrays import Floats, Integers
 
+FEW_VALUES = 50
+"""Grades and small counts stay below this. Past it, a density describes a target as well."""
+ROWS_FOR_EACH_VALUE = 5
+"""With fewer on average, the values may be few only because the rows are."""
+
+
+def has_few_values(y: Floats) -> bool:
+    """Say whether a target is discrete, so that its likelihood is a mass and not a density."""
+    return _are_few(len(np.unique(y)), len(y))
+
+
+def _are_few(n_values: int, n_rows: int) -> bool:
+    return n_values <= min(FEW_VALUES, n_rows / ROWS_FOR_EACH_VALUE)
+
 
 @attrs.frozen(eq=False)
 class Marginal:
     """The target's distribution over some training rows.
 
     `values` are distinct and increasing. ``edges[i]`` is the share of the weight that lies
-    below ``values[i]``, and the last edge is 1.
+    below ``values[i]``, and the last edge is 1. It `is_discrete` if the target has few values.
     """
 
     values: Floats
     edges: Floats
+    is_discrete: bool = False
 
     @classmethod
     def of(cls, y: Floats, weights: Floats | None) -> tuple["Marginal", Integers]:
         """Return the marginal, and each row's position in its `values`."""
         values, positions = np.unique(y, return_inverse=True)
         cumulative = np.concatenate([[0.0], np.bincount(positions, weights).cumsum()])
-        return cls(values, cumulative / cumulative[-1]), positions
+        return cls(values, cumulative / cumulative[-1], _are_few(len(values), len(y))), positions
 
     def locate(self, shares: Floats) -> Integers:
         """Return the position of the value whose edges hold each share."""
-        inner = self.edges[1:-1]
-        if len(inner) < 20_000:
-            return inner.searchsorted(shares)
-        # A binary search of a long array waits on memory at each step, so guess and check.
-        steps = (shares - self.edges[0]) * (len(inner) / (self.edges[-1] - self.edges[0]))
-        found = self._guesses.take(steps.astype(np.intp), mode="clip")
-        found += inner.take(found, mode="clip") < shares
-        np.minimum(found, len(inner), out=found)
-        wrong = (self.edges[found] >= shares) | (self.edges[found + 1] < shares)
-        found[wrong] = inner.searchsorted(shares[wrong])
-        return found
-
-    @cached_property
-    def _guesses(self) -> Integers:
-        even = np.linspace(self.edges[0], self.edges[-1], len(self.values))
-        return self.edges[1:-1].searchsorted(even)
+        return self.edges[1:-1].searchsorted(shares)
 
     def classes(self, cuts: Floats) -> "Classes":
         """Cut the values into classes, leaving out intervals that hold none of them."""
@@ -55,7 +55,17 @@ class Marginal:
 
 @attrs.frozen(eq=False)
 class Classes:
-    """Classes of a marginal: class ``i`` holds ``values[bounds[i]:bounds[i + 1]]``."""
+    """The classes that cuts make of the training targets. A decoder gets one.
+
+    ``len`` counts the classes. Each holds at least one training value.
+
+    Attributes
+    ----------
+    cuts : ndarray of shape (n_classes - 1,)
+        A value on a cut belongs to the class below it.
+    bounds : ndarray of shape (n_classes + 1,)
+        Class ``i`` holds ``values[bounds[i]:bounds[i + 1]]``.
+    """
 
     marginal: Marginal
     bounds: Integers
@@ -65,12 +75,27 @@ class Classes:
         return len(self.bounds) - 1
 
     def labels(self, positions: Integers) -> Integers:
-        """Return the class of each position in the marginal's values."""
+        """Return the class of each position in `values`."""
         return np.arange(len(self)).repeat(self.bounds[1:] - self.bounds[:-1])[positions]
+
+    @property
+    def values(self) -> Floats:
+        """The distinct training targets, increasing."""
+        return self.marginal.values
+
+    @property
+    def weights(self) -> Floats:
+        """The share of the training rows that has each of the `values`."""
+        return np.diff(self.marginal.edges).clip(min=np.finfo(float).tiny)
+
+    @property
+    def limits(self) -> Floats:
+        """The least training value, the cuts and the greatest: the edges of a histogram."""
+        return limits_of(self.cuts, self.values)
 
     @cached_property
     def edges(self) -> Floats:
-        """The share of the weight below each class, then 1."""
+        """The share of the training rows below each class, then 1."""
         return self.marginal.edges[self.bounds]
 
     @cached_property
@@ -80,14 +105,24 @@ class Classes:
         # Shares are rounded, so look a hair to each side of the middle.
         around = self.marginal.edges.searchsorted(middles + np.array([[-1e-13], [1e-13]])) - 1
         inside = np.minimum(np.maximum(around, self.bounds[:-1]), self.bounds[1:] - 1)
-        low, high = self.marginal.values[inside]
+        low, high = self.values[inside]
         return low + (high - low) / 2
 
     @cached_property
     def means(self) -> Floats:
         """Each class's weighted mean."""
-        shares = np.diff(self.marginal.edges).clip(min=np.finfo(float).tiny)
-        offsets = self.marginal.values - self.medians.repeat(np.diff(self.bounds))
-        starts = self.bounds[:-1]
-        totals = np.add.reduceat(shares, starts)
-        return self.medians + np.add.reduceat(shares * offsets, starts) / totals
+        offsets = self.values - self.medians.repeat(np.diff(self.bounds))
+        starts, weights = self.bounds[:-1], self.weights
+        totals = np.add.reduceat(weights, starts)
+        return self.medians + np.add.reduceat(weights * offsets, starts) / totals
+
+
+def limits_of(cuts: Floats, values: Floats) -> Floats:
+    """Close the two outer intervals at the ends of the sorted `values`."""
+    limits = np.r_[values[0], cuts, values[-1]]
+    # Where a cut lies at or past an end, the outer interval is as wide as its neighbour.
+    if len(cuts) and limits[0] >= cuts[0]:
+        limits[0] = cuts[0] - (limits[2] - cuts[0])
+    if len(cuts) and limits[-1] <= cuts[-1]:
+        limits[-1] = cuts[-1] + (cuts[-1] - limits[-3])
+    return limits

@@ -1,6 +1,8 @@
-"""Losses in the target's units."""
+"""Metrics of point predictions and of distributions."""
 
+import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import attrs
@@ -8,12 +10,14 @@ import numpy as np
 
 from recla_core.arrays import Floats, Integers, take, weighted_mean
 from recla_core.distributions.distribution import Distribution
-from recla_core.distributions.marginal import Classes
 from recla_core.distributions.points import POINT_RULES
 from recla_core.hooks.components import accepted
 from recla_core.hooks.errors import blaming
 
 CRPS_LEVELS = np.arange(1, 20) / 20
+"""The levels of the metric "crps", which a model that has only quantiles can answer too."""
+COVERAGE = 0.9
+INTERVAL_LEVELS = CRPS_LEVELS[[0, -1]]
 
 
 def crps(y: Floats, quantiles: Floats) -> Floats:
@@ -34,23 +38,46 @@ def _squared(y: Floats, prediction: Floats) -> Floats:
     return (y - prediction) ** 2
 
 
-@attrs.frozen
+def _negative_log_likelihood(y: Floats, distribution: Distribution) -> Floats:
+    return -distribution.logpdf(y)
+
+
+def _width(y: Floats, ends: Floats) -> Floats:
+    return ends[:, 1] - ends[:, 0]
+
+
+def _covered(y: Floats, ends: Floats) -> Floats:
+    return (y == y.clip(*ends.T)).astype(float)
+
+
+def _interval_score(y: Floats, ends: Floats) -> Floats:
+    return _width(y, ends) + 2 / (1 - COVERAGE) * np.abs(y - y.clip(*ends.T))
+
+
+@attrs.frozen(eq=False)
 class Metric:
-    """A mean of row losses, raised to `power`. `best_points` are the rules that minimise it."""
+    """A mean of row losses, raised to `power`. `best_points` are the rules that minimise it.
+
+    The loss of one that `takes_distribution` gets that, or its quantiles if there are `levels`.
+    Lower is better, unless there is an `ideal` value. A search can't use one that isn't
+    `for_search`, since a useless model can do well on it.
+    """
 
     name: str
     loss: Callable[..., Any]
-    best_points: tuple[str, ...]
+    best_points: tuple[str, ...] = ("median",)
     power: float = 1.0
+    takes_distribution: bool = False
+    levels: Floats | None = None
+    for_search: bool = True
+    ideal: float | None = None
 
-    def measure(self, y: Floats, probabilities: Floats, classes: Classes, point: str) -> Floats:
-        """Return what `score` needs of each row: here, its loss."""
-        if self.loss is crps:
-            return crps(y, Distribution.of_classes(probabilities, classes).quantile(CRPS_LEVELS))
-        return self.loss(y, POINT_RULES[point](probabilities, classes))
+    def measure(self, y: Floats, prediction: Any) -> Any:
+        """Return what `score` needs of each row's point or distribution: here, its loss."""
+        return self.loss(y, prediction if self.levels is None else prediction.quantile(self.levels))
 
-    def score(self, y: Floats, measures: Floats, weights: Floats | None) -> Any:
-        """Score the rows along the last axis of `measures`."""
+    def score(self, y: Floats, measures: Any, weights: Floats | None) -> Any:
+        """Score some rows by their measures."""
         return weighted_mean(measures, weights) ** self.power
 
     def score_parts(
@@ -68,22 +95,21 @@ class Metric:
         return losses[: len(y) // size * size].reshape(-1, size).mean(axis=1)
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class CallableMetric(Metric):
-    """A user's ``(y_true, y_pred)`` function, which may not be a mean of row losses."""
+    """A user's function of the truth and a prediction, which may not be a mean of row losses."""
 
-    def measure(self, y: Floats, probabilities: Floats, classes: Classes, point: str) -> Floats:
+    def measure(self, y: Floats, prediction: Any) -> Any:
         """Return what `score` needs of each row: here, its prediction."""
-        return POINT_RULES[point](probabilities, classes)
+        return prediction
 
-    def score(self, y: Floats, measures: Floats, weights: Floats | None) -> Any:
-        """Score the rows along the last axis of `measures`."""
-        if measures.ndim > 1:
-            return np.array([self.score(y, each, weights) for each in measures])
+    def score(self, y: Floats, measures: Any, weights: Floats | None) -> Any:
+        """Score some rows by their measures."""
+        loss = self._loss_of(y, measures)
         with blaming(f"Metric {self.name!r}"):
             if weights is not None and "sample_weight" in accepted(self.loss):
-                return np.mean(self.loss(y, measures, sample_weight=weights))
-            losses = np.asarray(self.loss(y, measures), dtype=float)
+                return np.mean(loss(sample_weight=weights))
+            losses = np.asarray(loss(), dtype=float)
             if weights is not None and losses.ndim == 0:
                 raise TypeError("With weights, it must take sample_weight or return row losses.")
             return weighted_mean(losses, weights) if losses.ndim else float(losses)
@@ -103,12 +129,25 @@ class CallableMetric(Metric):
         n_blocks = min(20, len(y))
         return self.score_parts(y, measures, weights, np.arange(len(y)) % n_blocks, n_blocks)
 
+    def _loss_of(self, y: Floats, prediction: Any) -> Callable[..., Any]:
+        if not self.takes_distribution:
+            return partial(self.loss, y, prediction)
+        if next(iter(inspect.signature(self.loss).parameters)) == "distribution":
+            return partial(self.loss, prediction, y)
+        return partial(self.loss, y, distribution=prediction)
 
+
+_of_distribution = partial(Metric, takes_distribution=True)
+_of_interval = partial(_of_distribution, levels=INTERVAL_LEVELS)
 METRICS = {
-    "mae": Metric("mae", _absolute, ("median",)),
+    "mae": Metric("mae", _absolute),
     "mape": Metric("mape", _relative, ("relative_median",)),
     "rmse": Metric("rmse", _squared, ("mean",), power=0.5),
-    "crps": Metric("crps", crps, ("median",)),
+    "crps": _of_distribution("crps", crps, levels=CRPS_LEVELS),
+    "nll": _of_distribution("nll", _negative_log_likelihood),
+    "interval_score": _of_interval("interval_score", _interval_score),
+    "coverage": _of_interval("coverage", _covered, for_search=False, ideal=COVERAGE),
+    "width": _of_interval("width", _width, for_search=False),
 }
 
 
@@ -116,6 +155,8 @@ def resolve_metric(choice: Any, y: Floats) -> Metric:
     """Return the metric that a name or a callable stands for, if it suits the target."""
     if callable(choice):
         name = getattr(choice, "__name__", type(choice).__name__)
+        if "distribution" in accepted(choice):
+            return CallableMetric(name, choice, takes_distribution=True)
         metric = CallableMetric(name, choice, ("median", "mean", "class"))
         if metric.score(y, y, None) > metric.score(y, np.roll(y, 1), None):
             raise ValueError(
@@ -134,7 +175,12 @@ def resolve_metric(choice: Any, y: Floats) -> Metric:
 
 
 def resolve_points(choice: Any, metric: Metric, has_probabilities: bool) -> tuple[str, ...]:
-    """Return the point rules to score."""
+    """Return the point rules to score, if the metric suits a search."""
+    if not metric.for_search:
+        raise ValueError(
+            f"metric={metric.name!r} can't guide a search, since a useless model can do well on "
+            "it. Use metric='interval_score', which weighs coverage against width."
+        )
     if not isinstance(choice, str) or (choice != "auto" and choice not in POINT_RULES):
         raise ValueError(f"No point rule is named {choice!r}. Use auto, {', '.join(POINT_RULES)}.")
     if choice != "auto":

@@ -11,12 +11,15 @@ import numpy as np
 
 from recla_core.arrays import Floats, take
 from recla_core.data.dataset import Dataset
-from recla_core.distributions.calibration import HeldOut
+from recla_core.distributions.calibration import Corrections, HeldOut
+from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.intervals import Intervals
 from recla_core.distributions.marginal import Classes, Marginal
-from recla_core.fitting.folds import Split
+from recla_core.distributions.points import POINT_RULES
+from recla_core.fitting.folds import Split, count_held_out
 from recla_core.fitting.learning import prepare, settings_of
 from recla_core.fitting.metrics import Metric
+from recla_core.hooks.contracts import Decoder
 from recla_core.hooks.errors import ComponentError, blaming
 from recla_core.search.trial import Trial
 
@@ -41,17 +44,22 @@ class Candidate:
         return f"{len(self.intervals)} intervals from {self.splitter!r}, with cuts {cuts}"
 
 
-@attrs.frozen(eq=False)
+@attrs.define(eq=False)
 class FoldResult:
-    """The metric's `measures` for each variant and test row, and probabilities by setting."""
+    """A point metric's `measures` for each variant and test row, and probabilities by setting.
 
+    `so_far` caches the measures of this fold and all before it.
+    """
+
+    cuts: Floats
     measures: Floats
     probabilities: list[Floats]
     seconds: float
+    so_far: Sequence[Any] | None = None
 
 
 class Experiment:
-    """What all candidates of a fit share: data, folds, learner and metric.
+    """What all candidates of a fit share: data, folds, learner, decoder and metric.
 
     A variant is one of the learner's settings with one point rule.
     """
@@ -64,6 +72,7 @@ class Experiment:
         learner_name: str,
         metric: Metric,
         points: tuple[str, ...],
+        decode: Decoder,
     ) -> None:
         self.data, self.splits, self.metric, self.points = data, splits, metric, points
         self.learner, self.culprit = learner, f"Learner {learner_name!r}"
@@ -74,7 +83,9 @@ class Experiment:
         self.test_folds = np.arange(len(tests)).repeat(np.diff(self.ends))
         self.test_y = data.y[np.concatenate(tests)]
         self.test_weights = take(data.weights, np.concatenate(tests))
-        self.calibration_step = -(-len(self.test_y) // MAX_CALIBRATION_ROWS)
+        self.decode, self.n_groups = decode, count_held_out(splits, data)[1]
+        step = -(-len(self.test_y) // MAX_CALIBRATION_ROWS)
+        self.sample = slice(None, None, 1 if metric.takes_distribution else step)
         self._forget()
 
     def _forget(self) -> None:
@@ -103,9 +114,11 @@ class Experiment:
                 else [np.ones((len(y), 1))] * len(self.settings)
             )
             for each in answers:
-                measures += [self.metric.measure(y, each, classes, rule) for rule in self.points]
-                kept.append(each[:: self.calibration_step].copy())
-        return FoldResult(np.array(measures), kept, perf_counter() - start)
+                if not self.metric.takes_distribution:
+                    points = (POINT_RULES[rule](each, classes) for rule in self.points)
+                    measures += [self.metric.measure(y, point) for point in points]
+                kept.append(each[self.sample].copy())
+        return FoldResult(classes.cuts, np.array(measures), kept, perf_counter() - start)
 
     def summarise(self, candidate: Candidate, search: str, results: Sequence[FoldResult]) -> Trial:
         """Record the best variant on the folds that ran."""
@@ -113,7 +126,7 @@ class Experiment:
         if not np.isfinite(score):
             raise ComponentError(f"Metric {self.metric.name!r} gave {score} on {candidate}.")
         y, weights = self._test_rows(0, len(results))
-        measures = np.concatenate([result.measures[variant] for result in results])
+        measures = self._measures(results)[variant]
         intervals, by_part = candidate.intervals, self.metric.score_parts
         setting, point = self.variants[variant]
         return Trial(
@@ -132,34 +145,59 @@ class Experiment:
     def paired_losses(self, results: Sequence[FoldResult]) -> Floats:
         """Return the best variant's losses so far, in the same order for every candidate."""
         variant, _ = self._best_variant(results)
-        losses = []
-        for fold, result in enumerate(results):
+        measures, losses = self._measures(results)[variant], []
+        for fold in range(len(results)):
             y, weights = self._test_rows(fold, fold + 1)
-            losses.append(self.metric.paired_losses(y, result.measures[variant], weights))
+            own = measures[self.ends[fold] : self.ends[fold + 1]]
+            losses.append(self.metric.paired_losses(y, own, weights))
         return np.concatenate(losses)
 
     def held_out(self, candidate: Candidate, results: Sequence[FoldResult]) -> list[HeldOut]:
         """Return a complete candidate's out-of-fold predictions, for calibration."""
         setting, _ = self.variants[self._best_variant(results)[0]]
-        folds, sample = [], slice(None, None, self.calibration_step)
-        for fold, result in enumerate(results):
-            y, weights = self._test_rows(fold, fold + 1)
-            weights = np.ones(len(y)) if weights is None else weights
-            classes = self._classes(fold, candidate.cuts_in(fold))
-            folds.append(
-                HeldOut(classes, y[sample], weights[sample], result.probabilities[setting])
-            )
-        return folds
+        return self._held_out(results, setting)
 
     def baseline(self) -> float:
         """Score the best constant: each fold's training rows as one class."""
-        measures = []
-        for fold in range(len(self.splits)):
-            y, _ = self._test_rows(fold, fold + 1)
-            classes, sure = self._classes(fold, np.empty(0)), np.ones((len(y), 1))
-            rules = self.metric.best_points
-            measures.append([self.metric.measure(y, sure, classes, rule) for rule in rules])
-        return float(self.metric.score(self.test_y, np.hstack(measures), self.test_weights).min())
+        folds = [
+            (np.ones((len(test), 1)), self._classes(fold, np.empty(0)))
+            for fold, (_, test) in enumerate(self.splits)
+        ]
+        predictions: list[Any] = (
+            [Distribution.concatenate([self.decode(*each) for each in folds])]
+            if self.metric.takes_distribution
+            else [
+                np.concatenate([POINT_RULES[rule](*each) for each in folds])
+                for rule in self.metric.best_points
+            ]
+        )
+        measures = (self.metric.measure(self.test_y, each) for each in predictions)
+        return min(float(self.metric.score(self.test_y, m, self.test_weights)) for m in measures)
+
+    def _held_out(self, results: Sequence[FoldResult], setting: int) -> list[HeldOut]:
+        folds = []
+        for fold, result in enumerate(results):
+            y, weights = self._test_rows(fold, fold + 1)
+            weights = np.ones(len(y)) if weights is None else weights
+            classes, kept = self._classes(fold, result.cuts), result.probabilities[setting]
+            folds.append(HeldOut(classes, y[self.sample], weights[self.sample], kept))
+        return folds
+
+    def _measures(self, results: Sequence[FoldResult]) -> Any:
+        """Return each variant's measures of the rows so far. Distributions are calibrated first."""
+        if not self.metric.takes_distribution:
+            return np.hstack([result.measures for result in results])
+        if results[-1].so_far is None:
+            y, measures = self._test_rows(0, len(results))[0], []
+            for setting, _ in self.variants:
+                fitted = Corrections.fit(
+                    self._held_out(results, setting), self.decode, self.n_groups
+                )
+                measures.append(
+                    self.metric.measure(y, Distribution.concatenate(fitted.predictions))
+                )
+            results[-1].so_far = measures
+        return results[-1].so_far
 
     def _advice(self, candidate: Candidate) -> str:
         """Name the usual reason why a classifier refuses a candidate, if it applies."""
@@ -173,7 +211,7 @@ class Experiment:
 
     def _best_variant(self, results: Sequence[FoldResult]) -> tuple[int, float]:
         y, weights = self._test_rows(0, len(results))
-        scores = self.metric.score(y, np.hstack([result.measures for result in results]), weights)
+        scores = [self.metric.score(y, each, weights) for each in self._measures(results)]
         # Twelve digits, so that the order of a sum can't break a tie.
         rounded = [float(f"{score:.12g}") for score in scores]
         best = int(np.argmin(rounded))

@@ -1,0 +1,50 @@
+"""Densities for distributions that sit on separate values, and tails for those that end."""
+
+import numpy as np
+
+from recla_core.arrays import Floats
+
+_LOWER_LEVELS = np.array([0.001, 0.004, 0.012, 0.025])
+LEVELS = np.r_[_LOWER_LEVELS, np.arange(1, 20) / 20, 1 - _LOWER_LEVELS[::-1]]
+"""The quantiles that a smooth density is made from. More would follow the sample's noise."""
+_MASSES = np.diff(np.r_[0, LEVELS[1:-1], 1])
+BANDWIDTH = 1.5
+"""A kernel's scale over its step's width. Its standard deviation is half its scale."""
+NARROWEST = 0.25
+"""The narrowest step, over a row's typical one. A repeated value gets a typical one."""
+UNFORESEEN = 1e-4
+"""The probability kept for targets that a distribution leaves out."""
+
+
+def smooth_density(quantiles: Floats, values: Floats, resolution: float) -> Floats:
+    """Return the log density at `values`, from one kernel for each step between quantiles.
+
+    A kernel is as wide as its step, so that the density is sharp where the probability is dense
+    and keeps the gap between two modes. `resolution` is the width for a row that has no spread.
+    """
+    widths = np.diff(quantiles)
+    centres = quantiles[:, :-1] + widths / 2
+    ordered, n_ties = np.sort(widths), (widths == 0).sum(axis=1, keepdims=True)
+    typical = np.take_along_axis(ordered, (n_ties + widths.shape[1] - 1) // 2, axis=1)
+    typical = np.where(typical > 0, typical, resolution)
+    scales = BANDWIDTH * np.where(widths > 0, np.maximum(widths, NARROWEST * typical), typical)
+    # Student's t with seven degrees of freedom: long tails, from arithmetic alone.
+    total = np.zeros((len(quantiles), values.shape[1]))
+    heights = _MASSES * (typical / scales) * 16 / (5 * np.pi)
+    with np.errstate(over="ignore", divide="ignore"):
+        for centre, scale, height in zip(centres.T, scales.T, heights.T, strict=True):
+            spread = 1 + ((values - centre[:, None]) / scale[:, None]) ** 2
+            total += height[:, None] / (spread * spread) ** 2
+        return np.log(total) - np.log(typical)
+
+
+def with_tails(log_likelihood: Floats, values: Floats, ends: Floats, step: float = 1) -> Floats:
+    """Move `UNFORESEEN` of each row's probability to a Cauchy distribution over its two `ends`.
+
+    For a mass, `step` is the least distance between values.
+    """
+    scale = (ends[:, 1:] - ends[:, :1]) / 2
+    log_cauchy = np.log(scale / np.pi) - 2 * np.log(np.hypot(scale, values - ends[:, :1] - scale))
+    return np.logaddexp(
+        log_likelihood + np.log1p(-UNFORESEEN), log_cauchy + np.log(UNFORESEEN * step)
+    )
