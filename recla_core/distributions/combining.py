@@ -164,6 +164,6 @@ def join(forms: list[Form]) -> Form:
 
 
 def _ranks(numbers: Any) -> Any:
-    """Number the floats in their order, or map such numbers back to the bits of floats."""
+    """Map floats to integers of the same order, or such integers back to the bits of floats."""
     bits = numbers.view(np.int64)
     return bits ^ ((bits >> 63) & np.iinfo(np.int64).max)

@@ -182,7 +182,7 @@ class Distribution:
         return self._of(self.form.calibrated(calibration))
 
     def rounded(self, values: ArrayLike) -> "Distribution":
-        """Return the discrete distribution that moves all probability to the nearest of `values`."""
+        """Return a discrete distribution, with all probability moved to the nearest of `values`."""
         kept = np.unique(np.asarray(values, dtype=float))
         below = self.cdf([kept[:-1] + np.diff(kept) / 2])
         support = Marginal(kept, np.linspace(0, 1, len(kept) + 1), is_discrete=True)
