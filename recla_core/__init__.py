@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from recla_core.distributions.marginal import Classes as Classes
     from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
     from recla_core.fitting.learning import fit_estimator as fit_estimator
+    from recla_core.fitting.scorers import scorer as scorer
     from recla_core.hooks.components import seeded as seeded
     from recla_core.hooks.contracts import Decoder as Decoder
     from recla_core.hooks.contracts import Evaluator as Evaluator
@@ -61,6 +62,7 @@ _NAMES_BY_MODULE = {
     "arrays": ["Floats", "Integers", "check_weights"],
     "distributions.marginal": ["Classes"],
     "fitting.learning": ["fit_estimator"],
+    "fitting.scorers": ["scorer"],
     "pickling": ["DropsCaches"],
     "hooks.components": ["seeded"],
     "data.scaling": ["Scaler"],
