@@ -33,11 +33,6 @@ class Calibration:
         """Return the levels that some raw levels hold."""
         return np.interp(raw_levels, self.raw_levels, self.levels)
 
-    def slope(self, raw_levels: Floats) -> Floats:
-        """Return the factor by which the map changes a density at some raw levels."""
-        slopes = np.diff(self.levels) / np.diff(self.raw_levels)
-        return slopes[self.raw_levels[1:-1].searchsorted(raw_levels)]
-
     def after(self, first: "Calibration") -> "Calibration":
         """Return the one map that does `first` and then this."""
         between = np.union1d(first.levels, self.raw_levels)

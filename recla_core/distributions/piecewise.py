@@ -12,6 +12,9 @@ from recla_core.distributions.marginal import Marginal
 if TYPE_CHECKING:
     from recla_core.distributions.distribution import Calibration
 
+LEAST_BINS = 64
+"""A calibrated histogram's density has this many steps or more, to follow its CDF closely."""
+
 
 class Segments(NamedTuple):
     """Stretches of each row's quantile function, between its `levels`.
@@ -134,13 +137,14 @@ class Piecewise:
         return with_tails(densities, values, quantiles[:, [0, -1]] + [-resolution, resolution])
 
     def _histogram_density(self, values: Floats) -> Floats:
-        bins = self.positions[1:-1].searchsorted(values)
-        heights = np.diff(self.cumulative) / np.diff(self.positions)
-        inside = (self.positions[0] <= values) & (values <= self.positions[-1])
-        densities = np.take_along_axis(heights, bins, axis=1) * inside
-        if self.calibration is None:
-            return densities
-        return densities * self.calibration.slope(self._raw_cdf(values))
+        """Average the density over a bin or a part of one, as calibration can make it spike."""
+        n_bins = len(self.positions) - 1
+        n_parts = 1 if self.calibration is None else -(-LEAST_BINS // n_bins)
+        steps = np.arange(n_bins * n_parts + 1) / n_parts
+        edges = np.unique(np.interp(steps, np.arange(n_bins + 1), self.positions))
+        bins = edges[1:-1].searchsorted(values)
+        masses = self.cdf(edges[bins + 1]) - self.cdf(edges[bins])
+        return masses / np.diff(edges)[bins] * (edges[0] <= values) * (values <= edges[-1])
 
     def _raw_cdf(self, values: Floats) -> Floats:
         if self.support is None:
