@@ -25,9 +25,17 @@ class _Tuned(Protocol):
 
 
 def score_model(
-    model: Any, X: Any, y: Floats, metrics: Sequence[Metric], weights: Floats | None = None
-) -> list[float]:
-    """Return each metric's value, from one prediction of points and one of distributions."""
+    model: Any,
+    X: Any,
+    y: Floats,
+    metrics: Sequence[Metric],
+    weights: Floats | None = None,
+    required: bool = True,
+) -> list[Any]:
+    """Return each metric's value, from one prediction of points and one of distributions.
+
+    A metric that needs a distribution which the model lacks gives None, unless it is `required`.
+    """
     points = cache(lambda: np.asarray(model.predict(X), dtype=float).reshape(len(y)))
     distribution = cache(lambda: _distribution(model, X))
 
@@ -38,12 +46,17 @@ def score_model(
             return metric.measure(y, distribution())
         if metric.loss is crps:  # To CRPS, a point is a sure prediction.
             return crps(y, points()[:, None])
+        if not required:
+            return None
         raise ValueError(
             f"Metric {metric.name!r} needs a distribution, but {type(model).__name__} has neither "
             "predict_distribution nor predict(X, quantiles=...). Use 'crps' to score it."
         )
 
-    return [float(metric.score(y, measure(metric), weights)) for metric in metrics]
+    return [
+        None if (measures := measure(metric)) is None else float(metric.score(y, measures, weights))
+        for metric in metrics
+    ]
 
 
 def _distribution(model: Any, X: Any) -> Distribution | None:
