@@ -1,81 +1,174 @@
 """Put bounds on a learner's features into the words of the user's table."""
 
 import calendar
+import re
 from collections import defaultdict
-from math import floor
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
+import attrs
 import numpy as np
 
+from recla_core.arrays import Floats
 from recla_core.data.columns import SECONDS_PER_DAY, Column
 from recla_core.data.encoding import Feature
-from recla_core.data.schema import Schema
-from recla_core.rules.tree_nodes import Bounds
+from recla_core.rules.card import Bound
+from recla_core.text import printable
 
 _NAMES = {
     "month": dict(enumerate(calendar.month_abbr[1:], start=1)),
     "weekday": dict(enumerate(calendar.day_abbr)),
 }
+_PLAIN_CATEGORY = re.compile(r"(?!.*\b(and|or|not|none of|missing)\b)\w([\w ./+-]*[\w+])?")
+_DATE_WORDS = {">": "is after", "<=": "is up to"}
 
 
-def conditions(
-    bounds: Bounds, schema: Schema, features: tuple[Feature, ...], brief: bool
-) -> list[str]:
-    """Return one text for each thing that a path asks of a row. `brief` shortens long lists."""
-    by_column = defaultdict(list)
-    for index, (low, high) in bounds.items():
-        by_column[features[index].column].append((features[index], low, high))
-    with_gaps = {feature.column for feature in features if feature.kind == "missing"}
-    texts = []
-    for index, tests in by_column.items():
-        column = schema.columns[index]
+@attrs.frozen
+class Condition:
+    """One thing that a rule or a line asks of a row. ``str`` gives it in words.
 
-        def passes(value: float, tests: list[tuple[Feature, float, float]] = tests) -> bool:
-            return all(low < f.compute(np.array([value]))[0] <= high for f, low, high in tests)
+    Attributes
+    ----------
+    column : str
+    operator : {"<=", ">", "between", "in", "not in"}
+    value : float, str or tuple
+        A number, or a date as ISO text. For "between", the pair in ``low < x <= high``. For "in"
+        and "not in", categories or the names of months or weekdays, with None for an empty cell.
+    part : {"value", "month", "weekday", "hour"}
+        What of the column is tested.
+    or_missing : bool
+        True if an empty cell meets the condition too.
+    """
 
-        if any(feature.kind == "missing" and low > 0 for feature, low, _ in tests):
-            texts.append(f"{column.name} is missing")
-        elif column.kind == "category":
-            texts.append(_categories(column, tests, index in with_gaps, brief))
+    column: str
+    operator: str
+    value: Any
+    part: str = "value"
+    or_missing: bool = False
+
+    def __str__(self) -> str:
+        name = subject(self.column, self.part)
+        if self.operator in ("in", "not in"):
+            *firsts, last = map(_category, self.value)
+            if self.operator == "in":
+                words = f"{name} is {', '.join(firsts)}{' or ' * bool(firsts)}{last}"
+            else:
+                words = f"{name} is {'none of' if firsts else 'not'} {', '.join([*firsts, last])}"
+        elif self.operator == "between":
+            low, high = self.value
+            words = f"{spell(low)} < {name} <= {spell(high)}"
+            words = f"{name} is after {low}, up to {high}" if isinstance(low, str) else words
         else:
-            parts = [_range(column, *test) for test in tests if test[0].kind != "missing"]
-            if index in with_gaps and passes(np.nan):
-                parts = [f"({' and '.join(parts)} or {column.name} is missing)"]
-            texts += parts or [f"{column.name} is not missing"]
-    return texts
+            operator = _DATE_WORDS[self.operator] if isinstance(self.value, str) else self.operator
+            words = f"{name} {operator} {spell(self.value)}"
+        return f"({words} or {printable(self.column)} is missing)" if self.or_missing else words
 
 
-def _categories(
-    column: Column, tests: list[tuple[Feature, float, float]], has_gaps: bool, brief: bool
-) -> str:
-    codes = np.r_[np.arange(len(column.categories)), np.nan, -1]
-    passing = np.ones(len(codes), dtype=bool)
-    for feature, low, high in tests:
-        passing &= (low < feature.compute(codes)) & (feature.compute(codes) <= high)
-    # Name the side that an unknown category is not on, so that the rule holds for it too.
-    negated = passing[-1]
-    if brief and not has_gaps and passing[:-2].sum() == 1:
-        negated = False  # On a page for people, "is yes" beats "is not no".
-        passing[-2] = False
-    listed = passing[:-1] != negated
-    listed[-1] &= has_gaps or not listed[:-1].any()
-    names = [name for name, on in zip([*column.categories, "missing"], listed, strict=True) if on]
-    if brief and len(names) > 6:
-        names[5:] = [f"{len(names) - 5} more"]
-    what = names[0] if len(names) == 1 else f"in {{{', '.join(names)}}}"
-    return f"{column.name} is {'not ' * int(negated)}{what}"
+@attrs.frozen
+class Wording:
+    """The user's columns, and the features that a learner got from them."""
+
+    columns: Sequence[Column]
+    features: Sequence[Feature]
+
+    def conditions(
+        self, bounds: Iterable[Bound], brief: bool = False, gaps: Mapping[int, bool] | None = None
+    ) -> tuple[Condition, ...]:
+        """Return what the bounds ask of each column. If `brief`, only of known categories.
+
+        `gaps` says whether an empty cell passes, for each column whose gaps the learner saw.
+        """
+        by_column = defaultdict(list)
+        for bound in bounds:
+            by_column[self.features[bound.features[0]].column].append(bound)
+        found: list[Condition] = []
+        for index, own in by_column.items():
+            if self.columns[index].kind == "category":
+                found.append(self._categories(index, own, brief))
+            else:
+                found += self._ranges(index, own, None if gaps is None else gaps[index])
+        return tuple(found)
+
+    def value(self, feature: Feature, number: float) -> float | str:
+        """Return a number of a feature as the user knows it: a date as ISO text."""
+        if self.columns[feature.column].kind != "date" or feature.kind != "value":
+            return number + 0.0
+        moment = np.datetime64(round(number * SECONDS_PER_DAY * 1000), "ms")
+        if not self._has(feature.column, "hour"):
+            return str(moment.astype("M8[D]"))
+        return str(moment).replace("T", " ").removesuffix(".000").removesuffix(":00")
+
+    def gap_note(self, used: Iterable[int]) -> list[str]:
+        """Return a sentence on what fills the gaps of some features, if any has a filler."""
+        columns = {self.features[index].column for index in used}
+        fillers = [
+            f"{printable(self.columns[each.column].name)} {spell(self.value(each, each.constant))}"
+            for each in self.features
+            if each.column in columns and each.kind == "value" and not np.isnan(each.constant)
+        ]
+        return [f"An empty cell counts as: {', '.join(fillers)}."] if fillers else []
+
+    def _has(self, column: int, kind: str) -> bool:
+        return any(each.column == column and each.kind == kind for each in self.features)
+
+    def _passes(self, bounds: list[Bound], cells: Floats) -> Any:
+        passing = np.ones(len(cells), dtype=bool)
+        for bound in bounds:
+            total = sum(self.features[index].compute(cells) for index in bound.features)
+            passing &= (bound.low < total) & (total <= bound.high)
+        return passing
+
+    def _categories(self, index: int, bounds: list[Bound], brief: bool) -> Condition:
+        column = self.columns[index]
+        passing = self._passes(bounds, np.r_[np.arange(len(column.categories)), np.nan, -1])
+        # Name the side that an unknown category is not on, so that the rule holds for it too.
+        negated = passing[-1]
+        if brief and not self._has(index, "missing") and passing[:-2].sum() == 1:
+            negated = passing[-2] = False  # On a page for people, "is yes" beats "is not no".
+        names = [*column.categories, None]
+        listed = tuple(name for name, on in zip(names, passing, strict=False) if on != negated)
+        if not listed:
+            return Condition(column.name, "in" if negated else "not in", tuple(names))
+        return Condition(column.name, "not in" if negated else "in", listed)
+
+    def _ranges(self, index: int, bounds: list[Bound], gap_passes: bool | None) -> list[Condition]:
+        name, limits = self.columns[index].name, {}
+        for bound in bounds:
+            feature = self.features[bound.features[0]]
+            low, high = limits.get(feature, (-np.inf, np.inf))
+            limits[feature] = max(low, bound.low), min(high, bound.high)
+        if any(each.kind == "missing" and low >= 0 or low == np.inf for each, (low, _) in limits.items()):
+            return [Condition(name, "in", (None,))]
+        if gap_passes is None:
+            gap_passes = self._has(index, "missing") and self._passes(bounds, np.array([np.nan]))[0]
+        found = [
+            Condition(name, *self._range(each, *ends), each.kind, bool(gap_passes))
+            for each, ends in limits.items()
+            if each.kind != "missing" and np.isfinite(ends).any()
+        ]
+        return found or [Condition(name, "not in", (None,))]
+
+    def _range(self, feature: Feature, low: float, high: float) -> tuple[str, Any]:
+        if names := _NAMES.get(feature.kind):
+            return "in", tuple(name for value, name in names.items() if low < value <= high)
+        if low == -np.inf:
+            return "<=", self.value(feature, high)
+        if high == np.inf:
+            return ">", self.value(feature, low)
+        return "between", (self.value(feature, low), self.value(feature, high))
 
 
-def _range(column: Column, feature: Feature, low: float, high: float) -> str:
-    name = column.name if feature.kind == "value" else f"{feature.kind} of {column.name}"
-    if feature.kind in _NAMES:
-        inside = [text for value, text in _NAMES[feature.kind].items() if low < value <= high]
-        return f"{name} is {inside[0]}" + f" to {inside[-1]}" * (len(inside) > 1)
-    show = _moment if column.kind == "date" and feature.kind == "value" else "{:.15g}".format
-    if low == -np.inf:
-        return f"{name} <= {show(high)}"
-    return f"{name} > {show(low)}" if high == np.inf else f"{show(low)} < {name} <= {show(high)}"
+def subject(column: str, part: str) -> str:
+    """Name a column, or a part of its dates."""
+    return printable(column if part == "value" else f"{part} of {column}")
 
 
-def _moment(days: float) -> str:
-    text = str(np.datetime64(floor(days * SECONDS_PER_DAY + 0.5), "s"))
-    return text.removesuffix("T00:00:00").replace("T", " ").removesuffix(":00")
+def spell(value: float | str) -> str:
+    """Write a number in full, without the noise in a float's last digits."""
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def _category(name: str | None) -> str:
+    if name is None:
+        return "missing"
+    return name if _PLAIN_CATEGORY.fullmatch(name) else printable(repr(name))

@@ -1,0 +1,5 @@
+"""A classifier for ordered classes that adds up points."""
+
+from recla_builtin.learners.scorecard.classifier import Scorecard
+
+__all__ = ["Scorecard"]

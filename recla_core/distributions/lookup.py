@@ -1,0 +1,40 @@
+"""Class probabilities that many rows share."""
+
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+
+from recla_core.arrays import Floats, Integers
+
+
+@attrs.frozen(eq=False)
+class Lookup:
+    """A learner's answer as a table, so that RECLA works on each entry once and not on each row.
+
+    Attributes
+    ----------
+    table : ndarray of shape (n_entries, n_classes)
+        The probabilities of each entry, such as a leaf of a tree.
+    positions : ndarray of shape (n_rows,)
+        Each row's entry. A row at 2.25 is predicted a quarter of the way from the prediction of
+        entry 2 to that of entry 3.
+    between : callable, optional
+        From positions to their probabilities. It is needed only if positions can be fractions.
+    """
+
+    table: Floats
+    positions: Floats | Integers
+    between: Callable[[Floats], Floats] | None = None
+
+    def spread(self, predictions: Floats) -> Floats:
+        """Turn a prediction for each entry into one for each row."""
+        if self.between is None:
+            return predictions.take(self.positions)
+        return np.interp(self.positions, np.arange(len(predictions)), predictions)
+
+    def probabilities(self, rows: slice = slice(None)) -> Floats:
+        """Return the probabilities of some rows, by default of all."""
+        if self.between is None:
+            return self.table.take(self.positions[rows], axis=0)
+        return self.between(self.positions[rows])
