@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from recla_core.arrays import check_weights as check_weights
     from recla_core.comparison import Comparison as Comparison
     from recla_core.comparison import compare as compare
+    from recla_core.data.encoding import Feature as Feature
     from recla_core.data.scaling import Scaler as Scaler
     from recla_core.distributions.distribution import Distribution as Distribution
     from recla_core.distributions.intervals import Interval as Interval
     from recla_core.distributions.intervals import Intervals as Intervals
+    from recla_core.distributions.lookup import Lookup as Lookup
     from recla_core.distributions.marginal import Classes as Classes
     from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
     from recla_core.fitting.learning import fit_estimator as fit_estimator
@@ -38,9 +40,17 @@ if TYPE_CHECKING:
     from recla_core.regressor import ReclaRegressor as ReclaRegressor
     from recla_core.report import summarize as summarize
     from recla_core.report import write_report as write_report
-    from recla_core.rules.describing import Rule as Rule
-    from recla_core.rules.describing import Rules as Rules
+    from recla_core.rules.card import Bound as Bound
+    from recla_core.rules.card import Card as Card
+    from recla_core.rules.card import Ramp as Ramp
+    from recla_core.rules.card import Term as Term
+    from recla_core.rules.card_rules import Entry as Entry
+    from recla_core.rules.card_rules import Line as Line
+    from recla_core.rules.card_rules import Rate as Rate
+    from recla_core.rules.conditions import Condition as Condition
+    from recla_core.rules.page import Rules as Rules
     from recla_core.rules.tree_nodes import TreeNodes as TreeNodes
+    from recla_core.rules.tree_rules import Rule as Rule
     from recla_core.search.splitting import discretize as discretize
     from recla_core.search.task import Task as Task
     from recla_core.search.trial import Trial as Trial
@@ -73,7 +83,13 @@ _NAMES_BY_MODULE = {
     "hooks.registry": ["available", "get", "installed"],
     "hooks.specs": ["hookimpl"],
     "regressor": ["ReclaRegressor"],
-    "rules.describing": ["Rule", "Rules"],
+    "data.encoding": ["Feature"],
+    "distributions.lookup": ["Lookup"],
+    "rules.card": ["Bound", "Card", "Ramp", "Term"],
+    "rules.card_rules": ["Entry", "Line", "Rate"],
+    "rules.conditions": ["Condition"],
+    "rules.page": ["Rules"],
+    "rules.tree_rules": ["Rule"],
     "rules.tree_nodes": ["TreeNodes"],
     "search.splitting": ["discretize"],
     "search.task": ["Task"],

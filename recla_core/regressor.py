@@ -34,7 +34,10 @@ from recla_core.hooks.contracts import (
     implements,
 )
 from recla_core.hooks.errors import blaming
-from recla_core.rules.describing import Rules, describe
+from recla_core.rules.card_rules import predict_from_card
+from recla_core.rules.conditions import Wording
+from recla_core.rules.describing import card_of, describe, measure_nodes
+from recla_core.rules.page import Context, Rules
 from recla_core.search.evaluation import Experiment
 from recla_core.search.selection import run_methods
 from recla_core.search.splitting import NamedSplitter, SortedRows, check_count
@@ -111,6 +114,7 @@ class ReclaRegressor(DistributionRegressor):
     (3, 2)
     """
 
+    node_errors_: Floats | None = None
     component_kinds = {
         kind: kind for kind in ("learner", "splitter", "search", "evaluator", "decoder")
     }
@@ -177,6 +181,7 @@ class ReclaRegressor(DistributionRegressor):
                     classes.labels(positions),
                     data.weights,
                     setting=best.setting,
+                    features=encoder.features,
                     **about_classes(classes, data.y),
                 )
         n_rows, n_groups = count_held_out(splits, data)
@@ -186,6 +191,7 @@ class ReclaRegressor(DistributionRegressor):
         self.trials_, self.best_trial_, self.baseline_score_ = trials, best, baseline
         self.intervals_, self.target_classes_ = best.intervals, classes
         self.encoder_, self.learner_ = encoder, model
+        self.node_errors_ = measure_nodes(model, classes, best.point, encoded, data.y, data.weights)
         return [
             OutOfFold(train, test[sample], predicted)
             for (train, test), predicted in zip(splits, corrections.predictions, strict=True)
@@ -210,13 +216,13 @@ class ReclaRegressor(DistributionRegressor):
         return self._in_chunks(X, self._probabilities)
 
     def rules(self, max_rules: int | None = 12) -> Rules | str:
-        """Describe a tree learner as conditions on the table's own columns.
+        """Describe a scorecard or a tree in terms of the table's own columns.
 
         Parameters
         ----------
         max_rules : int or None, default=12
-            Keep the splits that matter most, up to this many rules. With None, the rules give
-            exactly what `predict` gives.
+            Shorten a tree to this many rules, by keeping the splits that matter most. A scorecard,
+            or a tree with None, is given whole, and says exactly what `predict` gives.
 
         Returns
         -------
@@ -225,16 +231,17 @@ class ReclaRegressor(DistributionRegressor):
             description is returned as it is.
         """
         check_is_fitted(self, "schema_")
-        return describe(
-            self.learner_,
-            self.schema_,
-            self.encoder_,
-            self.target_classes_,
-            self._calibrated,
-            self.best_trial_.point,
+        schema, encoder = self.schema_, self.encoder_
+        context = Context(
+            Wording(schema.columns, encoder.features),
+            lambda X: encoder.transform(schema.read(X)),
             self.target_name_,
-            max_rules,
+            self.target_classes_,
+            self.best_trial_.point,
+            self._calibrated,
         )
+        full_error = self.best_trial_.score if self.metric == "mae" else None
+        return describe(self.learner_, context, max_rules, self.node_errors_, full_error)
 
     def _search(
         self, experiment: Experiment, data: Dataset, budget: Budget, seed: int
@@ -280,7 +287,10 @@ class ReclaRegressor(DistributionRegressor):
             return class_probabilities(self.learner_, encoded, len(self.target_classes_))
 
     def _point(self, rows: Rows) -> Floats:
-        return POINT_RULES[self.best_trial_.point](self._probabilities(rows), self.target_classes_)
+        rule, classes = self.best_trial_.point, self.target_classes_
+        if card := card_of(self.learner_):
+            return predict_from_card(card, classes, rule, self.encoder_.transform(rows))
+        return POINT_RULES[rule](self._probabilities(rows), classes)
 
     def _distribution(self, rows: Rows) -> Distribution:
         return self._calibrated(self._probabilities(rows))

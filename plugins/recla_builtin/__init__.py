@@ -44,6 +44,7 @@ def recla_learners() -> dict[str, Any]:
     from recla_builtin import learners
 
     return {
+        "scorecard": learners.Scorecard(),
         "tree": learners.OrdinalTree(),
         "forest": learners.Forest(),
         "knn": learners.NearestNeighbours(),

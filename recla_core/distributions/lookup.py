@@ -27,14 +27,25 @@ class Lookup:
     positions: Floats | Integers
     between: Callable[[Floats], Floats] | None = None
 
+    @classmethod
+    def of_rows(cls, probabilities: Floats) -> "Lookup":
+        """Give each row an entry of its own."""
+        return cls(probabilities, np.arange(len(probabilities)))
+
+    def select(self, rows: slice) -> "Lookup":
+        """Keep some rows, and no more entries than rows if that frees memory."""
+        kept = attrs.evolve(self, positions=self.positions[rows])
+        is_wasteful = self.between is None and len(kept.positions) < len(self.table)
+        return self.of_rows(kept.probabilities()) if is_wasteful else kept
+
     def spread(self, predictions: Floats) -> Floats:
         """Turn a prediction for each entry into one for each row."""
         if self.between is None:
             return predictions.take(self.positions)
         return np.interp(self.positions, np.arange(len(predictions)), predictions)
 
-    def probabilities(self, rows: slice = slice(None)) -> Floats:
-        """Return the probabilities of some rows, by default of all."""
+    def probabilities(self) -> Floats:
+        """Return each row's probabilities."""
         if self.between is None:
-            return self.table.take(self.positions[rows], axis=0)
-        return self.between(self.positions[rows])
+            return self.table.take(self.positions, axis=0)
+        return self.between(self.positions)

@@ -1,6 +1,6 @@
 """Call a learner by its contract, whichever optional parts it has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from sklearn.base import clone, is_regressor
 from sklearn.pipeline import Pipeline
 
 from recla_core.arrays import Floats, Integers, Rows, take
+from recla_core.data.encoding import Feature
+from recla_core.distributions.lookup import Lookup
 from recla_core.distributions.marginal import Classes
 from recla_core.hooks.components import accepted, resolve, seeded
 from recla_core.hooks.contracts import (
@@ -19,7 +21,7 @@ from recla_core.hooks.contracts import (
     implements,
 )
 
-Answers = Callable[[Integers, Classes], Iterable[Floats]]
+Answers = Callable[[Integers, Classes], Iterable[Lookup]]
 """From the training labels and their classes to the test rows' probabilities, for each setting."""
 
 
@@ -48,7 +50,7 @@ def fit_estimator(
     sample_weight: Floats | None = None,
     *,
     setting: dict[str, Any] | None = None,
-    **offered: Floats,
+    **offered: Any,
 ) -> Any:
     """Fit a copy of any estimator, with the keywords that its `fit` names.
 
@@ -64,7 +66,7 @@ def fit_estimator(
     setting : dict, optional
         Parameters to set on the copy.
     **offered
-        Any of ``class_values``, ``cuts`` and ``target``.
+        Any of ``class_values``, ``cuts``, ``target`` and ``features``.
 
     Returns
     -------
@@ -114,29 +116,38 @@ def check_probabilities(answer: Any, n_rows: int, n_classes: int) -> Floats:
 
 
 def prepare(
-    learner: Learner, X_train: Rows, X_test: Rows, target: Floats, weights: Floats | None
+    learner: Learner,
+    X_train: Rows,
+    X_test: Rows,
+    target: Floats,
+    weights: Floats | None,
+    features: Sequence[Feature] = (),
 ) -> Answers:
     """Let a learner do its work on a fold's X once, if it can, and return its answers."""
     settings = settings_of(learner)
     weighting = {} if weights is None else {"sample_weight": weights / weights.mean()}
 
-    def refit(labels: Integers, classes: Classes) -> Iterable[Floats]:
+    def refit(labels: Integers, classes: Classes) -> Iterable[Lookup]:
         for setting in settings:
-            offered = about_classes(classes, target)
+            offered = {**about_classes(classes, target), "features": features}
             model = fit_estimator(learner, X_train, labels, weights, setting=setting, **offered)
-            yield class_probabilities(model, X_test, len(classes))
+            yield Lookup.of_rows(class_probabilities(model, X_test, len(classes)))
 
     if not implements(learner, PreparingLearner) or weighting.keys() - accepted(learner.prepare):
         return refit
     answer = clone(learner, safe=False).prepare(X_train, X_test, **weighting)
     names = accepted(answer)
 
-    def reuse(labels: Integers, classes: Classes) -> Iterable[Floats]:
-        offered = about_classes(classes, target)
+    def reuse(labels: Integers, classes: Classes) -> Iterable[Lookup]:
+        offered = {**about_classes(classes, target), "features": features}
         answers = answer(labels, **{name: offered[name] for name in offered.keys() & names})
         answers = answers if implements(learner, TunableLearner) else [answers]
         for _, each in zip(settings, answers, strict=True):
-            yield check_probabilities(each, X_test.shape[0], len(classes))
+            if isinstance(each, Lookup):
+                check_probabilities(each.table, len(each.table), len(classes))
+                yield each
+            else:
+                yield Lookup.of_rows(check_probabilities(each, X_test.shape[0], len(classes)))
 
     return reuse
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recla_core.arrays import Floats, Integers, Rows
     from recla_core.distributions.distribution import Distribution
     from recla_core.distributions.marginal import Classes
+    from recla_core.rules.card import Card
     from recla_core.search.task import Task
 
 Contract = TypeVar("Contract")
@@ -68,7 +69,8 @@ class SamplingEvaluator(Evaluator, Protocol):
 class Learner(Protocol):
     """A scikit-learn classifier, with ``predict`` or ``predict_proba``.
 
-    Its `fit` may also name ``sample_weight``, ``class_values``, ``target`` and ``cuts``.
+    Its `fit` may also name ``sample_weight``, ``class_values``, ``target``, ``cuts`` and
+    ``features``.
     """
 
     def fit(self, X: "Rows", y: "Integers", /) -> object:
@@ -86,7 +88,7 @@ class PreparingLearner(Learner, Protocol):
     """A learner that does a fold's work on X once for all candidates."""
 
     def prepare(self, X_train: "Rows", X_test: "Rows", /) -> Callable[..., Any]:
-        """Return a function from training labels to the test rows' probabilities."""
+        """Return a function from training labels to the test rows' probabilities or Lookup."""
 
 
 class TunableLearner(Learner, Protocol):
@@ -107,6 +109,12 @@ class ReadableLearner(Learner, Protocol):
 
     def rules(self) -> object:
         """Return a text, or a structure that RECLA puts in the table's own words."""
+
+
+class CardLearner(ReadableLearner, Protocol):
+    """A fitted scorecard. RECLA predicts from its card's table, exactly as it prints it."""
+
+    card_: "Card"
 
 
 class Regressor(Protocol):

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from recla_core.arrays import Floats
+from recla_core.arrays import Floats, Rows
 from recla_core.distributions.marginal import Classes
 from recla_core.distributions.points import POINT_RULES
 from recla_core.rules.card import Bound, Card, Ramp, Term
@@ -91,15 +91,20 @@ class Entry:
     probabilities: tuple[float, ...] = attrs.field(repr=False)
 
 
-def table_predictions(card: Card, classes: Classes, point: str) -> Floats:
-    """Return the predictions in a card's table. The model predicts from these, as printed."""
+def _predictions(card: Card, classes: Classes, point: str) -> Floats:
     return rounded(POINT_RULES[point](card.probabilities, classes))
+
+
+def predict_from_card(card: Card, classes: Classes, point: str, X: Rows) -> Floats:
+    """Predict as a reader of the printed card would."""
+    predictions = _predictions(card, classes, point)
+    return np.interp(card.positions(X), np.arange(len(predictions)), predictions)
 
 
 def describe_card(card: Card, context: Context) -> Rules:
     """Put a card into the table's own words."""
     lines = tuple(_line(term, context.wording) for term in card.terms)
-    predictions = table_predictions(card, context.classes, context.point)
+    predictions = _predictions(card, context.classes, context.point)
     ranges = rounded(context.calibrated(card.probabilities).quantile(RANGE_LEVELS))
     table = tuple(
         Entry(total, prediction, min(low, prediction), max(high, prediction), tuple(chances))

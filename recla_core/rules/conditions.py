@@ -137,7 +137,10 @@ class Wording:
             feature = self.features[bound.features[0]]
             low, high = limits.get(feature, (-np.inf, np.inf))
             limits[feature] = max(low, bound.low), min(high, bound.high)
-        if any(each.kind == "missing" and low >= 0 or low == np.inf for each, (low, _) in limits.items()):
+        if any(
+            each.kind == "missing" and low >= 0 or low == np.inf
+            for each, (low, _) in limits.items()
+        ):
             return [Condition(name, "in", (None,))]
         if gap_passes is None:
             gap_passes = self._has(index, "missing") and self._passes(bounds, np.array([np.nan]))[0]

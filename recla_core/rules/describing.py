@@ -11,7 +11,8 @@ from sklearn.tree import BaseDecisionTree
 from recla_core.arrays import Floats, Rows, take
 from recla_core.data.columns import Column
 from recla_core.data.encoding import Feature
-from recla_core.hooks.contracts import ReadableLearner, implements
+from recla_core.distributions.marginal import Classes
+from recla_core.hooks.contracts import CardLearner, ReadableLearner, implements
 from recla_core.rules.card import Card
 from recla_core.rules.card_rules import describe_card
 from recla_core.rules.conditions import Wording
@@ -47,15 +48,22 @@ def describe(
     return found
 
 
+def card_of(learner: Any) -> Card | None:
+    """Return a learner's card, if it is a scorecard."""
+    return learner.card_ if implements(learner, CardLearner) else None
+
+
 def measure_nodes(
-    learner: Any, context: Context, X: Rows, y: Floats, weights: Floats | None
+    learner: Any, classes: Classes, point: str, X: Rows, y: Floats, weights: Floats | None
 ) -> Floats | None:
     """Return each node's error on the training rows, if the learner is a tree."""
     tree = _structure(learner)
     if not isinstance(tree, Tree) or learner is None:
         return None
     rows = np.random.default_rng(0).permutation(len(y))[:MAX_ERROR_ROWS]
-    return tree.errors(context, _last_input(learner, take(X, rows)), y[rows], take(weights, rows))
+    return tree.errors(
+        classes, point, _last_input(learner, take(X, rows)), y[rows], take(weights, rows)
+    )
 
 
 def _structure(learner: Any) -> Any:
@@ -83,4 +91,6 @@ def _after_steps(pipeline: Pipeline, context: Context) -> Context:
         [Column(name, "number") for name in names],
         [Feature(index, "value", np.nan) for index in range(len(names))],
     )
-    return attrs.evolve(context, wording=wording, encode=lambda X: _last_input(pipeline, context.encode(X)))
+    return attrs.evolve(
+        context, wording=wording, encode=lambda X: _last_input(pipeline, context.encode(X))
+    )

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from recla_core.arrays import Floats, Integers, Rows
 from recla_core.distributions.distribution import Distribution
+from recla_core.distributions.marginal import Classes
 from recla_core.distributions.points import POINT_RULES
 from recla_core.rules.card import Bound
 from recla_core.rules.conditions import Condition, spell
@@ -81,9 +82,11 @@ class Tree:
         gaps_left = learner.tree_.missing_go_to_left if sees_gaps else None
         return cls(nodes, learner.decision_path, gaps_left)
 
-    def errors(self, context: Context, X: Rows, y: Floats, weights: Floats | None) -> Floats:
+    def errors(
+        self, classes: Classes, point: str, X: Rows, y: Floats, weights: Floats | None
+    ) -> Floats:
         """Return what each node, if it were a leaf, would add to the mean absolute error."""
-        predictions = POINT_RULES[context.point](self.nodes.probabilities, context.classes)
+        predictions = POINT_RULES[point](self.nodes.probabilities, classes)
         for node, _, shared in self.nodes.summarise(predictions, None):
             predictions[node] = shared
         rows, nodes = self.paths(X).nonzero()
@@ -139,10 +142,9 @@ def describe_tree(
         notes.append("'About' sums up finer rules; rules(max_rules=None) lists them all.")
         if node_errors is not None:
             error = float(node_errors[listed].sum())
-            notes.append(
-                f"This short list misses by {number(error)} on average on its training rows, "
-                f"and the whole tree by {number(full_error)} on held-out rows."
-            )
+            notes.append(f"This short list misses training rows by {number(error)} on average.")
+        if full_error is not None:
+            notes.append(f"The whole tree misses held-out rows by {number(full_error)}.")
     if tree.gaps_left is None:
         notes += context.wording.gap_note(each for _, limits, _ in ends for each in limits)
 

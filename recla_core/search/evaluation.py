@@ -14,6 +14,7 @@ from recla_core.data.dataset import Dataset
 from recla_core.distributions.calibration import Corrections, HeldOut
 from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.intervals import Intervals
+from recla_core.distributions.lookup import Lookup
 from recla_core.distributions.marginal import Classes, Marginal
 from recla_core.distributions.points import POINT_RULES
 from recla_core.fitting.folds import Split, count_held_out
@@ -46,14 +47,14 @@ class Candidate:
 
 @attrs.define(eq=False)
 class FoldResult:
-    """A point metric's `measures` for each variant and test row, and probabilities by setting.
+    """A point metric's `measures` for each variant and test row, and answers by setting.
 
     `so_far` caches the measures of this fold and all before it.
     """
 
     cuts: Floats
     measures: Floats
-    probabilities: list[Floats]
+    answers: list[Lookup]
     seconds: float
     so_far: Sequence[Any] | None = None
 
@@ -108,16 +109,16 @@ class Experiment:
             marginal, positions, answer = self._prepared(fold)
             start = perf_counter()
             classes = marginal.classes(candidate.cuts_in(fold))
-            answers: Iterable[Floats] = (
+            answers: Iterable[Lookup] = (
                 answer(classes.labels(positions), classes)
                 if len(classes) > 1
-                else [np.ones((len(y), 1))] * len(self.settings)
+                else [Lookup.of_rows(np.ones((len(y), 1)))] * len(self.settings)
             )
             for each in answers:
                 if not self.metric.takes_distribution:
-                    points = (POINT_RULES[rule](each, classes) for rule in self.points)
-                    measures += [self.metric.measure(y, point) for point in points]
-                kept.append(each[self.sample].copy())
+                    points = (POINT_RULES[rule](each.table, classes) for rule in self.points)
+                    measures += [self.metric.measure(y, each.spread(point)) for point in points]
+                kept.append(each.select(self.sample))
         return FoldResult(classes.cuts, np.array(measures), kept, perf_counter() - start)
 
     def summarise(self, candidate: Candidate, search: str, results: Sequence[FoldResult]) -> Trial:
@@ -179,7 +180,10 @@ class Experiment:
         for fold, result in enumerate(results):
             y, weights = self._test_rows(fold, fold + 1)
             weights = np.ones(len(y)) if weights is None else weights
-            classes, kept = self._classes(fold, result.cuts), result.probabilities[setting]
+            classes, kept = (
+                self._classes(fold, result.cuts),
+                result.answers[setting].probabilities(),
+            )
             folds.append(HeldOut(classes, y[self.sample], weights[self.sample], kept))
         return folds
 
@@ -235,7 +239,9 @@ class Experiment:
             training = self.data.subset(train)
             encoder, X_train = training.encode(self.learner)
             X_test = encoder.transform(take(self.data.rows, test))
-            answer = prepare(self.learner, X_train, X_test, training.y, training.weights)
+            answer = prepare(
+                self.learner, X_train, X_test, training.y, training.weights, encoder.features
+            )
             prepared = (*Marginal.of(training.y, training.weights), answer)
             # Keeping every fold of, say, leave-one-out would take memory in rows squared.
             if fold < 5 or (fold + 1) * len(train) <= MAX_PREPARED_ROWS:

@@ -8,6 +8,7 @@ from recla_builtin.learners.mlp import OrdinalNetwork
 from recla_builtin.learners.neighbours import NearestNeighbours
 from recla_builtin.learners.ordinal_forest import OrdinalForest
 from recla_builtin.learners.reductions import OneModelPerCut, ThresholdAsFeature
+from recla_builtin.learners.scorecard import Scorecard
 from recla_builtin.learners.tree import OrdinalTree
 
 __all__ = [
@@ -22,5 +23,6 @@ __all__ = [
     "OrdinalForest",
     "OrdinalNetwork",
     "OrdinalTree",
+    "Scorecard",
     "ThresholdAsFeature",
 ]

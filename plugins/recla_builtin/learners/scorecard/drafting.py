@@ -112,7 +112,9 @@ def _choose_lines(
 ) -> list[Product]:
     variables = find_variables(X, features)
     factors = [
-        factor for each in dict.fromkeys(variables.values()) for factor in each.factors(scales.robust())
+        factor
+        for each in dict.fromkeys(variables.values())
+        for factor in each.factors(scales.robust())
     ]
     seeds = [
         each.middle() if isinstance(each, Number) else Bound((index,), low=0)

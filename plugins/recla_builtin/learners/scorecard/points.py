@@ -81,5 +81,7 @@ def local_quantiles(entries: Floats, totals: Floats, misses: Floats, weights: Fl
         closeness = 1 - distances / (np.partition(distances, n_near)[n_near] + 1)
         near = closeness > 0
         shares = weights[near] * closeness[near]
-        quantiles.append(np.interp(LEVELS * shares.sum(), shares.cumsum() - shares / 2, misses[near]))
+        quantiles.append(
+            np.interp(LEVELS * shares.sum(), shares.cumsum() - shares / 2, misses[near])
+        )
     return np.array(quantiles)

@@ -51,6 +51,6 @@ def _scores(values: Floats, shares: Floats) -> Floats:
     # Roots count from 0 if the target is positive, and else from just below its least value.
     sizes = values if values[0] > 0 else plain + plain[max(1, ranks.searchsorted(0.1))]
     roots = [sizes**power if power else np.log(sizes) for power in POWERS]
-    scales = np.array([plain, *roots, ndtri(ranks.clip(1e-9, 1 - 1e-9))][:len(roots)+1+NORMAL])
+    scales = np.array([plain, *roots, ndtri(ranks.clip(1e-9, 1 - 1e-9))][: len(roots) + 1 + NORMAL])
     scales -= (scales @ shares)[:, None]
     return scales / (np.abs(scales) @ shares).clip(min=1e-300)[:, None]

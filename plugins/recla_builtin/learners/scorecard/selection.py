@@ -142,14 +142,23 @@ def _grow(
         candidates.explain(direction)
         last = product[-1]
         if isinstance(last, Ramp):
-            sides = [Bound((last.feature,), low=last.start), Bound((last.feature,), high=last.start)]
+            sides = [
+                Bound((last.feature,), low=last.start),
+                Bound((last.feature,), high=last.start),
+            ]
         else:
-            sides = [Bound(last.features, low=last.high) if last.low == -np.inf else Bound(last.features, high=last.low)]
+            sides = [
+                Bound(last.features, low=last.high)
+                if last.low == -np.inf
+                else Bound(last.features, high=last.low)
+            ]
         for parent in [product, (last,), *((side,) for side in sides[:SIDES])]:
             candidates.add_parent(parent, basis)
     return products
 
+
 SIDES = 2
+
 
 def _prune(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
     design, z = _design(regression, products)
