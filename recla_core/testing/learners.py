@@ -120,7 +120,9 @@ def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None
         for setting, prepared in zip(settings_of(learner), answers, strict=True):
             model = _fit(learner, X.copy(), labels, sample_weight, setting, target)
             fitted = class_probabilities(model, X_test, int(labels.max()) + 1)
-            expect_close(prepared, fitted, f"from fit{f' with {setting}' if setting else ''}")
+            expect_close(
+                prepared.probabilities(), fitted, f"from fit{f' with {setting}' if setting else ''}"
+            )
 
 
 def _describes(learner: Any, X: Floats, y: Integers) -> None:
