@@ -1,22 +1,7 @@
 """What each effort puts in the ensemble: the defaults of its component parameters."""
 
-from sklearn.ensemble import HistGradientBoostingRegressor
-
 from recla_builtin.learners import OrdinalForest, OrdinalNetwork
 from recla_builtin.regressors import BoostedTrees, GaussianProcess
-
-
-def _histogram_boosting(n_trees: int, rate: float) -> HistGradientBoostingRegressor:
-    """Return the centre that finds sharp steps, which random cuts and kernels blur."""
-    return HistGradientBoostingRegressor(
-        max_iter=n_trees,
-        learning_rate=rate,
-        max_leaf_nodes=8,
-        min_samples_leaf=5,
-        l2_regularization=3.0,
-        early_stopping=False,
-    )
-
 
 EFFORTS = {
     "default": {
@@ -25,7 +10,7 @@ EFFORTS = {
             # The blend averages away much of the network's noise, so it takes less decay.
             OrdinalNetwork(weight_decay=1.0),
         ],
-        "centres": ["ridge", "gaussian_process", "boosted_trees", _histogram_boosting(80, 0.2)],
+        "centres": ["ridge", "gaussian_process", "boosted_trees"],
         "residual": OrdinalForest(n_estimators=16, n_cuts=6, min_samples_leaf=7),
     },
     "fast": {
@@ -33,8 +18,7 @@ EFFORTS = {
         "centres": [
             "ridge",
             GaussianProcess(n_steps=30, batch_size=128, max_rows=1500),
-            BoostedTrees(n_estimators=40, learning_rate=0.35),
-            _histogram_boosting(30, 0.35),
+            BoostedTrees(effort=0.25),
         ],
         "residual": OrdinalForest(n_estimators=6, n_cuts=6, min_samples_leaf=12),
     },

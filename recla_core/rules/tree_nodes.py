@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recla_core.arrays import Floats, Integers
 
@@ -42,17 +43,25 @@ class TreeNodes:
         arrays = (tree.children_left, tree.children_right, tree.feature, tree.threshold)
         return cls(*map(np.array, (*arrays, tree.value[:, 0], tree.n_node_samples)))
 
-    def check(self, n_features: int) -> None:
-        """Raise ValueError unless the arrays make one tree over `n_features` features."""
+    def check(self, n_features: float, roots: ArrayLike = (0,)) -> None:
+        """Raise ValueError unless every walk stays within the arrays and ends at a leaf.
+
+        Parameters
+        ----------
+        n_features : int
+        roots : array-like of int, default=(0,)
+            The first node of each tree, if the arrays hold several.
+        """
         n_nodes = len(self.left)
         arrays = (self.left, self.right, self.feature, self.threshold, self.n_rows)
         if not n_nodes or {a.shape for a in arrays} != {(n_nodes,), self.probabilities.shape[:1]}:
             raise ValueError("The tree's arrays differ in length.")
         parents = np.flatnonzero(self.left != -1)
         children = np.array([self.left[parents], self.right[parents]])
+        reached = np.sort(np.concatenate([roots, *children]))
         if not (
-            ((children > parents) & (children < n_nodes)).all()
-            and (np.bincount(children.ravel(), minlength=n_nodes)[1:] == 1).all()
+            (children > parents).all()
+            and np.array_equal(reached, np.arange(n_nodes))
             and ((self.feature[parents] >= 0) & (self.feature[parents] < n_features)).all()
         ):
             raise ValueError("The tree has a node or feature index that is out of range.")

@@ -1,87 +1,159 @@
-"""Gradient boosting of scikit-learn's trees, kept as flat arrays."""
+"""Least-squares boosting that sizes itself by the table and stops by held-out error."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
-from sklearn.utils import check_random_state
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from recla_builtin.regressors.base import Centre
-from recla_core import Floats
+from recla_builtin.regressors.contrasts import Contrasts
+from recla_builtin.trees import Grower, Ranked, Tree, Trees, generator
+from recla_builtin.trees.limits import check_counts, check_rate
+from recla_core import Floats, check_weights
+
+ROUNDS_TIMES_ROOT_OF_ROWS = 40_000
+"""Bounds the trees so that time grows more slowly than the table: 400 for 10,000 rows."""
+FEWEST_ROUNDS, MOST_ROUNDS = 30, 1000
+TOTAL_RATE, LEAST_RATE, GREATEST_RATE = 25.0, 0.06, 0.4
+"""The rates of all the trees add up to about enough for a table with little noise."""
+HELD_OUT_SHARE, FEWEST_HELD_OUT = 0.125, 5
+SAMPLED_SHARE, MOST_SAMPLED = 0.6, 50_000
+PENALTY = 2.0
+"""A leaf's step is shrunk as if it had this many more rows, with no residual."""
+PATIENCE = 4.0
+"""Boosting stops when trees whose rates add up to this have brought no new best."""
 
 
-class BoostedTrees(Centre):
-    """Least-squares boosting of extra trees, whose random cuts make a smoother fit, sooner.
+class BoostedTrees(RegressorMixin, BaseEstimator):
+    """Gradient boosting of trees with few, random cuts, which add up to a smooth fit.
 
-    Each tree takes its splits from a sample of the rows, and its leaves' values from them all.
+    Each tree takes its splits from a sample of the rows, and each split tries some of the columns.
+    An eighth of the rows choose no split, and their error says when to stop. The leaves' final
+    values come from all the rows.
 
     Parameters
     ----------
-    n_estimators : int, default=200
-    learning_rate : float, default=0.2
-    max_depth : int, default=6
+    n_estimators : int, optional
+        The most trees. By default `effort` times 40,000 over the root of the number of rows,
+        from 30 to 1,000.
+    learning_rate : float, optional
+        By default 25 over the most trees, from 0.06 to 0.4.
+    max_depth : int, optional
+        By default 6 for 1,000 rows, and one more each time that they double.
+    max_cuts : int or None, default=8
+        The cuts that a column offers to a split. None finds the best one, as for sharp steps.
+    contrasts : float, default=1.0
+        For each column, add this many differences between the most correlated pairs of columns.
+        Sparse tables, and those of over 100 columns, get none.
+    effort : float, default=1.0
+        Scales the default number of trees, and so the time.
     random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    n_estimators_ : int
+        The trees that were kept.
     """
 
     def __init__(
         self,
-        n_estimators: int = 200,
-        learning_rate: float = 0.2,
-        max_depth: int = 6,
+        n_estimators: int | None = None,
+        learning_rate: float | None = None,
+        max_depth: int | None = None,
+        max_cuts: int | None = 8,
+        contrasts: float = 1.0,
+        effort: float = 1.0,
         random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_depth = max_depth
+        self.max_cuts = max_cuts
+        self.contrasts = contrasts
+        self.effort = effort
         self.random_state = random_state
 
-    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
-        random, (n_rows, n_columns) = check_random_state(self.random_state), X.shape
-        weights = np.ones(n_rows) if weights is None else weights
-        by_row, by_column = np.ascontiguousarray(X, np.float32), np.asfortranarray(X, np.float32)
-        grower = DecisionTreeRegressor(
-            splitter="random",
-            max_depth=self.max_depth,
-            min_samples_leaf=2,
-            max_features=min(n_columns, round(3.5 * n_columns**0.5)),
-            random_state=random,
-        )
-        residuals, trees, values = y.copy(), [], []
-        with config_context(skip_parameter_validation=True):
-            for _ in range(self.n_estimators):
-                drawn = random.random(n_rows) < max(0.6, 10 / n_rows)
-                tree = grower.fit(by_column, residuals, weights * drawn, check_input=False).tree_
-                leaves = tree.apply(by_row)
-                sums = np.bincount(leaves, weights * residuals, tree.node_count)
-                sizes = np.bincount(leaves, weights, tree.node_count)
-                values.append(self.learning_rate * sums / (sizes + 2))
-                trees.append(tree)
-                residuals -= values[-1][leaves]
-        self._flatten(trees, values)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
-    def _flatten(self, trees: list[Any], values: list[Floats]) -> None:
-        """Join the trees' nodes. A leaf is its own child, so that all rows take equal steps."""
-        left, right, columns, thresholds = (
-            np.concatenate([getattr(tree, name) for tree in trees])
-            for name in ("children_left", "children_right", "feature", "threshold")
-        )
-        sizes = [tree.node_count for tree in trees]
-        self.roots_ = np.cumsum([0, *sizes[:-1]])
-        children = np.array([left, right]) + self.roots_.repeat(sizes)
-        self.children_ = np.where(left < 0, np.arange(len(left)), children).T.ravel()
-        self.columns_, self.thresholds_ = columns.clip(min=0), thresholds
-        self.values_ = np.concatenate(values)
+    @property
+    def n_estimators_(self) -> int:
+        """The trees that were kept."""
+        return len(self.trees_.roots)
 
-    def _predict(self, X: Floats) -> Floats:
-        predictions = np.empty(len(X))
-        for start in range(0, len(X), 128):
-            block = X[start : start + 128].astype(np.float32).astype(float)
-            nodes, offsets = self.roots_[:, None], np.arange(len(block)) * X.shape[1]
-            for _ in range(self.max_depth):
-                passes = block.take(offsets + self.columns_.take(nodes)) > self.thresholds_.take(
-                    nodes
-                )
-                nodes = self.children_.take(2 * nodes + passes)
-            predictions[start : start + 128] = self.values_.take(nodes).sum(axis=0)
-        return predictions
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from rows of finite numbers, with optional weights."""
+        check_counts(
+            n_estimators=self.n_estimators, max_depth=self.max_depth, max_cuts=self.max_cuts
+        )
+        if not (self.contrasts >= 0 and self.effort > 0):
+            raise ValueError("contrasts must be at least 0, and effort must be above 0.")
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True)
+        weights = check_weights(sample_weight, len(y))
+        if weights is None:
+            weights = np.ones(len(y))
+        elif not weights.all():
+            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
+        self.contrasts_ = Contrasts.of(X, self.contrasts)
+        self.origin_ = float(np.average(y, weights=weights))
+        unit = np.abs(y - self.origin_).max() or 1.0
+        data = Ranked(self._extend(X))
+        trees, values = self._boost(data, (y - self.origin_) / unit, weights / weights.mean())
+        self.trees_, self.values_ = Trees.join(trees, data.n_columns), unit * np.concatenate(values)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """Predict a number for each row."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        return self.origin_ + self.trees_.add_up(self._extend(X), self.values_)
+
+    def _extend(self, X: Any) -> Any:
+        return X if self.contrasts_ is None else self.contrasts_.extend(X)
+
+    def _schedule(self, n_rows: int) -> tuple[int, float]:
+        """Return the most trees, and their rate."""
+        affordable = self.effort * min(ROUNDS_TIMES_ROOT_OF_ROWS / n_rows**0.5, MOST_ROUNDS)
+        n_rounds = self.n_estimators or max(FEWEST_ROUNDS, round(affordable))
+        if self.learning_rate is None:
+            return n_rounds, min(max(TOTAL_RATE / n_rounds, LEAST_RATE), GREATEST_RATE)
+        check_rate(self.learning_rate)
+        return n_rounds, self.learning_rate
+
+    def _boost(self, data: Ranked, y: Floats, weights: Floats) -> tuple[list[Tree], list[Floats]]:
+        """Return the trees, and the value of each node."""
+        random, n_rows = generator(self.random_state), len(y)
+        n_rounds, rate = self._schedule(n_rows)
+        n_held = int(HELD_OUT_SHARE * n_rows)
+        held, kept = np.split(random.permutation(n_rows), [n_held * (n_held >= FEWEST_HELD_OUT)])
+        kept_weights, kept = weights.copy(), np.sort(kept)
+        kept_weights[held] = 0
+        share = min(SAMPLED_SHARE, MOST_SAMPLED / len(kept))
+        grower = Grower(
+            data,
+            1,
+            random,
+            min_rows=2,
+            max_depth=self.max_depth or max(4, min(n_rows, MOST_SAMPLED).bit_length() - 4),
+            n_columns=round(1.3 * data.n_columns**0.5),
+            max_cuts=self.max_cuts,
+        )
+        trees: list[Tree] = []
+        values: list[Floats] = []
+        # `residuals` come from leaves that never saw the held-out rows; `final` from all rows.
+        residuals, final, least_error, n_best = y.copy(), y.copy(), np.inf, 0
+        while len(trees) < n_rounds and (len(trees) - n_best) * rate < PATIENCE:
+            tree = grower.grow(residuals[:, None], weights, kept[random.random(len(kept)) < share])
+            leaves = tree.leaves(data)
+            residuals -= rate * tree.means(leaves, residuals, kept_weights, PENALTY)[leaves]
+            values.append(rate * tree.means(leaves, final, weights, PENALTY))
+            final -= values[-1][leaves]
+            trees.append(tree)
+            if (error := weights[held] @ residuals[held] ** 2) <= least_error:
+                least_error, n_best = error, len(trees)
+        # The best is noisy, and the final leaves, with more rows, can bear a few more trees.
+        n_kept = (n_best + len(trees)) // 2
+        return trees[:n_kept], values[:n_kept]

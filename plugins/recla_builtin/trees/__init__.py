@@ -1,0 +1,9 @@
+"""The one grower and the one walker behind every built-in tree, forest and booster.
+
+numba is imported only when a tree is first grown or walked.
+"""
+
+from recla_builtin.trees.growing import Grower, Ranked, Tree, generator
+from recla_builtin.trees.walking import Trees
+
+__all__ = ["Grower", "Ranked", "Tree", "Trees", "generator"]

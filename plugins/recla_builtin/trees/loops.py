@@ -1,0 +1,283 @@
+"""The compiled loops. They trust their indices, so call them through `Grower` and `Trees`.
+
+Each row brings `width` numbers to a split: 1, its weight, and its weighted targets.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from recla_builtin.trees.compiling import add_lanes, compiled, part
+from recla_builtin.trees.table import LANES, Table
+
+BITS = 32
+"""Bins are found in whole numbers with this many binary places, so that no rounding differs."""
+TIE = 1 + 1e-11
+"""A split must beat another by this factor, so that the order of a sum can't decide."""
+BLOCK = 32
+"""Rows that walk a tree side by side, so that none waits for another's memory."""
+
+
+@compiled
+def grow(
+    ranks: Table, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, nodes: Any
+) -> int:
+    """Grow a tree on `rows` into `nodes`, and return the number of nodes."""
+    width, open_nodes = terms.shape[1], work.open_nodes
+    nodes[0].stop, nodes[0].left, nodes[0].right = len(rows), -1, -1
+    n_nodes, n_searched, n_open = 1, 0, 0
+    while n_nodes < 2 * limits.max_leaves - 1:
+        for index in range(n_searched, n_nodes):
+            node = nodes[index]
+            own = rows[node.start : node.stop]
+            if node.depth < limits.max_depth and len(own) >= 2 * limits.min_rows:
+                open_nodes[n_open] = index
+                n_open += _differ(terms, own) and _search(
+                    ranks, terms, width, own, columns, limits, work, node
+                )
+        if not n_open:
+            break
+        n_searched, n_open, chosen = n_nodes, n_open - 1, n_open - 1
+        if limits.best_first:
+            for other in range(n_open):
+                if nodes[open_nodes[other]].gain > TIE * nodes[open_nodes[chosen]].gain:
+                    chosen = other
+        node, left, right = nodes[open_nodes[chosen]], nodes[n_nodes], nodes[n_nodes + 1]
+        open_nodes[chosen] = open_nodes[n_open]
+        middle = node.start + _partition(ranks, rows[node.start : node.stop], work, node)
+        left.start, left.stop, right.start, right.stop = node.start, middle, middle, node.stop
+        left.depth = right.depth = node.depth + 1
+        node.left, node.right, n_nodes = n_nodes, n_nodes + 1, n_nodes + 2
+        left.left = left.right = right.left = right.right = -1
+    return n_nodes
+
+
+@part
+def _differ(terms: Any, rows: Any) -> bool:
+    """Say whether the rows' targets differ by more than the rounding of their weights."""
+    first = rows[0]
+    for row in rows:
+        for lane in range(2, terms.shape[1]):
+            one, other = terms[row, lane] * terms[first, 1], terms[first, lane] * terms[row, 1]
+            if abs(one - other) > (TIE - 1) * abs(one):
+                return True
+    return False
+
+
+@part
+def _search(
+    ranks: Table, terms: Any, width: int, rows: Any, columns: Any, limits: Any, work: Any, node: Any
+) -> bool:
+    """Note the best split among some random columns in `node`, and say whether there is one."""
+    values, owners, starts, sums, state = work.values, rows, work.starts, work.sums, work.state
+    dense, is_sparse, total = ranks.dense, len(ranks.indptr) > 0, work.total
+    if is_sparse:
+        owners = work.owners
+        _by_column(ranks, terms, rows, starts, owners, values, total)
+    n_cuts = min(limits.max_cuts, int(2 * len(rows) ** 0.5) + 1)
+    # Rows take turns among a bin's slots, since additions to one place must wait for each other.
+    n_slots = 4 if n_cuts < 8 and len(rows) > 32 * n_cuts else 1
+    stride = n_slots * width
+    best, n_tried, n_drawn, reach = -1.0, 0, 0, 0
+    while True:
+        if n_tried < limits.n_columns and n_drawn < len(columns):
+            drawn = n_drawn + (_random(state) * (len(columns) - n_drawn) >> BITS)
+            column, columns[drawn] = columns[drawn], columns[n_drawn]
+            columns[n_drawn], n_drawn = column, n_drawn + 1
+            floor, ceiling = -(1 << 31), (1 << 31) - 1
+        elif limits.sharpen and reach > 2:  # Look again, more closely, around the best cut.
+            column, floor, ceiling, reach = node.feature, node.cut - reach, node.cut + reach, 0
+        else:
+            return best >= 0
+        first, stop = 0, len(rows)
+        if is_sparse:
+            first, stop = starts[column], starts[column + 1]
+            if stop - first < limits.min_rows:
+                continue
+        else:
+            for i in range(stop):
+                values[i] = dense[np.uintp(column), rows[i]]
+        n_zeros = len(rows) - (stop - first)
+        low, high = _clip(values[first:stop], n_zeros, floor, ceiling)
+        if low == high:
+            continue
+        n_tried += 1
+        # The cuts are evenly spaced from `low` to `high`, at a random offset.
+        scale, offset = n_cuts / (high - low), (_random(state) + 0.5) / 2**BITS
+        for at in range((n_cuts + 1) * stride):
+            sums[at] = 0
+        _fill(sums, terms, owners[first:stop], values[first:stop], low, scale, offset, n_slots)
+        if n_zeros:
+            zero_bin = int((min(max(0, low), high) - low) * scale + offset)
+            _add_zeros(sums, zero_bin * n_slots, (n_cuts + 1) * n_slots, total)
+        score, cut, parent = _best_cut(sums, width, stride, n_cuts, limits)
+        if score > TIE * best and cut >= 0:
+            best, node.gain, node.feature = score, score - parent, column
+            node.cut = low + int((cut + 1 - offset) / scale)
+            reach = (high - low) // n_cuts + 1 if n_cuts > 4 else 0
+
+
+@part
+def _fill(
+    sums: Any,
+    terms: Any,
+    rows: Any,
+    ranks: Any,
+    low: int,
+    scale: float,
+    offset: float,
+    n_slots: int,
+) -> None:
+    """Add each row's terms to a slot of its rank's bin."""
+    width = terms.shape[1]
+    for i in range(len(ranks)):
+        own_bin = np.int32(np.int32(ranks[i] - low) * scale + offset)
+        ranks[i] = (own_bin * n_slots + (i & n_slots - 1)) * width
+    for lane in range(0, width, LANES):
+        for i in range(len(ranks)):
+            add_lanes(sums, ranks[i] + lane, terms, rows[i] * width + lane)
+
+
+@part
+def _random(state: Any) -> int:
+    """Return `BITS` random bits, from Knuth's linear congruential generator."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(state[0] >> np.uint64(64 - BITS))
+
+
+@part
+def _clip(values: Any, n_zeros: int, floor: int, ceiling: int) -> tuple[int, int]:
+    """Bring the values within bounds, and return the least and greatest, the zeros included."""
+    bottom, top = np.int32(floor), np.int32(ceiling)
+    low = high = min(max(np.int32(0) if n_zeros else values[0], bottom), top)
+    for i in range(len(values)):
+        values[i] = value = min(max(values[i], bottom), top)
+        low, high = min(low, value), max(high, value)
+    return np.int64(low), np.int64(high)
+
+
+@part
+def _best_cut(
+    sums: Any, width: int, stride: int, n_cuts: int, limits: Any
+) -> tuple[float, int, float]:
+    """Return the most that a cut explains of the squares, the bin below it, and what none does."""
+    last = (n_cuts + 1) * stride - width
+    for at in range(0, last, LANES):
+        add_lanes(sums, at + width, sums, at)
+    end, best, chosen = np.uintp(last), -1.0, -1
+    whole = 0.0
+    for lane in range(2, 2 + limits.n_targets):
+        whole += sums[end + np.uintp(lane)] ** 2
+    for cut in range(n_cuts):
+        upto = np.uintp((cut + 1) * stride - width)
+        if min(sums[upto], sums[end] - sums[upto]) < limits.min_rows:
+            continue
+        left, right, lane = 0.0, 0.0, np.uintp(2)
+        while lane < np.uintp(2 + limits.n_targets):
+            below = sums[upto + lane]
+            left, right = left + below * below, right + (sums[end + lane] - below) ** 2
+            lane += np.uintp(1)
+        weight = sums[upto + np.uintp(1)]
+        left_weight = weight + limits.penalty
+        right_weight = sums[end + np.uintp(1)] - weight + limits.penalty
+        score = left / left_weight + right / right_weight
+        if (score > TIE * best) & (min(left_weight, right_weight) > 0):
+            best, chosen = score, cut
+    return best, chosen, whole / (sums[end + np.uintp(1)] + limits.penalty)
+
+
+@part
+def _by_column(
+    ranks: Table, terms: Any, rows: Any, starts: Any, owners: Any, values: Any, total: Any
+) -> None:
+    """Sort the rows' stored cells by column, and add up the rows' terms in `total`."""
+    indices, indptr, data = ranks.indices, ranks.indptr, ranks.data
+    for column in range(len(starts)):
+        starts[column] = 0
+    for lane in range(len(total)):
+        total[lane] = 0
+    for row in rows:
+        for lane in range(len(total)):
+            total[lane] += terms[row, lane]
+        for cell in range(indptr[row], indptr[row + 1]):
+            starts[indices[cell] + 2] += 1
+    for column in range(1, len(starts)):
+        starts[column] += starts[column - 1]
+    for row in rows:
+        for cell in range(indptr[row], indptr[row + 1]):
+            place = starts[indices[cell] + 1]
+            owners[place], values[place] = row, data[cell]
+            starts[indices[cell] + 1] += 1
+
+
+@part
+def _add_zeros(sums: Any, zero_slot: int, n_slots: int, total: Any) -> None:
+    """Put whatever the bins lack of the `total` in the bin of the cells that aren't stored."""
+    for lane in range(len(total)):
+        lacking = total[lane]
+        for each in range(n_slots):
+            lacking -= sums[each * len(total) + lane]
+        sums[zero_slot * len(total) + lane] += lacking
+
+
+@part
+def _stored(data: Any, indices: Any, indptr: Any, row: int, column: int) -> Any:
+    """Return a cell of a sparse table, by bisection."""
+    low, high = indptr[row], indptr[row + 1]
+    while low < high:
+        middle = (low + high) // 2
+        if indices[middle] == column:
+            return data[middle]
+        low, high = (middle + 1, high) if indices[middle] < column else (low, middle)
+    return 0
+
+
+@part
+def _partition(ranks: Table, rows: Any, work: Any, node: Any) -> int:
+    """Put the rows that go left first, note the nearest on each side, and count the former."""
+    dense, data, indices, indptr = ranks
+    column, cut, n_left, n_right = np.uintp(node.feature), node.cut, np.uintp(0), np.uintp(0)
+    own, spare = work.values, work.spare
+    below = above = ~np.uint64(0)
+    for i, row in enumerate(rows):
+        own[i] = (
+            _stored(data, indices, indptr, row, node.feature) if len(indptr) else dense[column, row]
+        )
+    for i, row in enumerate(rows):
+        rank = own[i]
+        rows[n_left] = spare[n_right] = row
+        n_left, n_right = n_left + np.uintp(rank <= cut), n_right + np.uintp(rank > cut)
+        # Without a sign, a distance on the wrong side is huge. The row rides in the low bits.
+        below = min(below, np.uint64(cut - rank << BITS | row))
+        above = min(above, np.uint64(rank - cut - 1 << BITS | row))
+    for i in range(n_right):
+        rows[n_left + i] = spare[i]
+    node.below, node.above = np.uint32(below), np.uint32(above)
+    return np.intp(n_left)
+
+
+@compiled
+def walk(X: Table, roots: Any, children: Any, feature: Any, threshold: Any, leaves: Any) -> None:
+    """Fill `leaves`, which has a row for each tree, with the leaf of each row of `X`.
+
+    A leaf needs -1 for both its `children`, and any `feature` that exists.
+    """
+    dense, data, indices, indptr = X
+    for tree in range(len(roots)):
+        for start in range(0, leaves.shape[1], BLOCK):
+            block = leaves[tree, start : start + BLOCK]
+            for i in range(len(block)):
+                block[i] = roots[tree]
+            moving = True
+            while moving:
+                moving = False
+                for i in range(len(block)):
+                    node, row = np.uintp(block[i]), start + i
+                    if len(indptr):
+                        value = _stored(data, indices, indptr, row, feature[node])
+                    else:
+                        value = dense[np.uintp(row), np.uint32(feature[node])]
+                    # An index in place of a branch, since no processor can guess a row's way.
+                    child = children[node, np.uintp(value > threshold[node])]
+                    block[i] = max(block[i], child)
+                    moving |= child != -1
