@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from recla_core.distributions.lookup import Lookup as Lookup
     from recla_core.distributions.marginal import Classes as Classes
     from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
+    from recla_core.explaining.explanation import Explanation as Explanation
     from recla_core.fitting.learning import fit_estimator as fit_estimator
     from recla_core.fitting.scorers import scorer as scorer
     from recla_core.hooks.components import seeded as seeded
@@ -79,6 +80,7 @@ _NAMES_BY_MODULE = {
     "distributions.distribution": ["Distribution"],
     "distributions.intervals": ["Interval", "Intervals"],
     "hooks.contracts": ["Decoder", "Evaluator", "Learner", "Regressor", "Search", "Splitter"],
+    "explaining.explanation": ["Explanation"],
     "hooks.errors": ["ComponentError"],
     "hooks.registry": ["available", "get", "installed"],
     "hooks.specs": ["hookimpl"],

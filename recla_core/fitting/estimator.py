@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from math import ceil
 from numbers import Real
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +11,18 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.arrays import Floats, Integers, Rows, take
+from recla_core.arrays import Floats, Rows, take
 from recla_core.data.dataset import Dataset, check_dataset, draw_seed
 from recla_core.data.schema import Schema
 from recla_core.distributions.distribution import Distribution, check_levels
+from recla_core.distributions.sets import SetCalibration
+from recla_core.explaining.explainer import Explains
+from recla_core.fitting.held_out import BAND, figures, pooled
+from recla_core.fitting.held_out import OutOfFold as OutOfFold
 from recla_core.hooks.components import Kinds, configure_named
 
 
-class TableEstimator(BaseEstimator):
+class TableEstimator(Explains, BaseEstimator):
     """An estimator that takes raw tables, and components by name."""
 
     component_kinds: ClassVar[Mapping[str, Kinds]] = {}
@@ -63,29 +67,22 @@ class TableEstimator(BaseEstimator):
         if schema.named:
             self.feature_names_in_ = np.array([each.name for each in schema.columns], dtype=object)
 
-    def _chunks(self, X: Any) -> Iterator[Rows]:
-        """Read a table as at fit, and yield it a few thousand rows at a time."""
+    def _read(self, X: Any) -> Rows:
+        """Read a table as at fit."""
         check_is_fitted(self, "schema_")
         rows = self.schema_.read(X, type(self).__name__)
         if rows.shape[0] == 0:
             raise ValueError("X has no rows to predict.")
-        size = self._rows_per_chunk()
-        for start in range(0, rows.shape[0], size):
-            yield take(rows, slice(start, start + size))
+        return rows
+
+    def _chunks(self, X: Any) -> Iterator[Rows]:
+        return self._split(self._read(X))
 
     def _rows_per_chunk(self) -> int:
         return 8192
 
     def _in_chunks(self, X: Any, function: Callable[[Rows], Any]) -> Any:
         return np.concatenate([function(rows) for rows in self._chunks(X)])
-
-
-class OutOfFold(NamedTuple):
-    """The positions that a fold trained on, and some that it held out, with their predictions."""
-
-    train: Integers
-    test: Integers
-    predicted: Distribution
 
 
 class DistributionRegressor(RegressorMixin, TableEstimator):
@@ -120,7 +117,12 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         """
         seed = draw_seed(self.random_state)
         data = check_dataset(X, y, sample_weight, groups, raw=self._takes_raw_table()).merged()
-        self._fit(data, seed)
+        if folds := self._fit(data, seed):
+            rows, predicted = pooled(folds)
+            truth, weights = data.y[rows], take(data.weights, rows)
+            self.held_out_ = figures(predicted.quantile(BAND), truth, weights)
+            self.set_calibration_ = SetCalibration.fit(predicted, truth, weights)
+        self._remember_rows(data)
         self._remember_columns(data.schema, y)
         return self
 
@@ -179,6 +181,29 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         ValueError
             If too few rows were held out to calibrate: 90% takes 19, and 99% takes 199.
         """
+        self._check_coverage(coverage)
+        return self.predict(X, np.round([(1 - coverage) / 2, (1 + coverage) / 2], 12))
+
+    def predict_set(self, X: Any, coverage: float = 0.9) -> list[Floats]:
+        """Predict the likeliest values, which hold the target with probability `coverage`.
+
+        Unlike an interval, a set leaves out the gap between two modes.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+        coverage : float, default=0.9
+            As for `predict_interval`.
+
+        Returns
+        -------
+        list of ndarray of shape (n_pieces, 2)
+            For each row, the lower and upper ends of each piece, in order and both included.
+        """
+        self._check_coverage(coverage)
+        return self.set_calibration_.sets(self.predict_distribution(X), coverage)
+
+    def _check_coverage(self, coverage: float) -> None:
         check_is_fitted(self, "schema_")
         if not (isinstance(coverage, Real) and 0 < coverage < 1):
             raise ValueError(
@@ -191,7 +216,6 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
                 f"held-out rows, and the fit had {self.n_calibration_rows_}. "
                 "Fit on more rows, or ask for less coverage."
             )
-        return self.predict(X, np.round([(1 - coverage) / 2, (1 + coverage) / 2], 12))
 
     def predict_distribution(self, X: Any) -> Distribution:
         """Predict each row's whole distribution.

@@ -29,7 +29,7 @@ KINDS = {
         "a number of folds or a scikit-learn cross-validation splitter",
     ),
     "learner": Kind("recla_learners", Learner, "a scikit-learn classifier"),
-    "regressor": Kind("recla_regressors", Regressor, "a scikit-learn regressor"),
+    "regressor": Kind("recla_regressors", Regressor, "a scikit-learn regressor such as Ridge()"),
     "decoder": Kind(
         "recla_decoders", Decoder, "a callable (probabilities, classes) -> Distribution"
     ),
