@@ -17,7 +17,7 @@ EFFORTS = {
         "members": [OrdinalForest(n_estimators=8, n_cuts=10, min_samples_leaf=1)],
         "centres": [
             "ridge",
-            GaussianProcess(n_steps=30, batch_size=128, max_rows=1500),
+            GaussianProcess(n_steps=70, n_neighbours=24, max_rows=1100),
             BoostedTrees(effort=0.25),
         ],
         "residual": OrdinalForest(n_estimators=6, n_cuts=6, min_samples_leaf=12),

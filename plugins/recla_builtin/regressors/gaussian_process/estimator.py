@@ -83,7 +83,7 @@ class GaussianProcess(Centre):
             return mean
         if not self.unit_:
             return mean, np.zeros_like(mean)
-        X = self.standardiser_(validate_data(self, X, dtype=np.float64, reset=False))
+        X = self.scaler_.transform(validate_data(self, X, dtype=np.float64, reset=False))
         return mean, self.unit_ * np.sqrt(self.posterior_.variance(X) + self.scatter_)
 
     def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:

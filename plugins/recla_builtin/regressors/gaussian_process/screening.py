@@ -33,12 +33,17 @@ def _fit_scales(
     """Fit a process with one scale for each column, by the likelihood of random batches."""
     (n_rows, n_columns), size = X.shape, min(len(X), C["size"])
     logs, levels = np.full(n_columns, -np.log(n_columns) / 2), np.log(FIRST_VARIANCES)
-    of_logs, of_levels = Adam(logs, C["rate"], n_steps, C["floor"]), Adam(levels, C["rate"], n_steps)
+    of_logs, of_levels = (
+        Adam(logs, C["rate"], n_steps, C["floor"]),
+        Adam(levels, C["rate"], n_steps),
+    )
     for _ in range(n_steps):
         rows, variances = random.choice(n_rows, (1, size), replace=False), np.exp(levels)
         scaled, noises = X[rows] * np.exp(logs), variances[-1] / weights[rows]
         places = np.array([scaled, scaled])
-        by = block_loss(places, variances[:-1], y[rows], noises, np.ones((1, size)), weights[rows], 1)
+        by = block_loss(
+            places, variances[:-1], y[rows], noises, np.ones((1, size)), weights[rows], 1
+        )
         prior = C["prior"] * np.tanh(logs - logs.mean()) * size / n_rows
         of_logs.descend((by.places.sum(axis=0) * scaled).sum(axis=(0, 1)) + prior)
         of_levels.descend(np.append(by.variances * variances[:-1], np.vdot(by.noises, noises)))

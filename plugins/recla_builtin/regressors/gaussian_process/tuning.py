@@ -33,7 +33,18 @@ class Parameters(NamedTuple):
 
 
 RATES = dict(scales=0.1, mixing=0.02, bends=0.1, spreads=0.025, trend=0.01, variances=0.1)
-PRIOR = dict(scales=1.0, mixing=8.0, bends=2.0, bends2=10.0, spreads=1.0, spreads2=10.0, trend=10.0, variances=0.02, quick=100, power=0.3)
+PRIOR = dict(
+    scales=1.0,
+    mixing=8.0,
+    bends=2.0,
+    bends2=10.0,
+    spreads=1.0,
+    spreads2=10.0,
+    trend=10.0,
+    variances=0.02,
+    quick=100,
+    power=0.3,
+)
 
 
 class Problem:
@@ -80,10 +91,16 @@ class Problem:
             dtype,
         )
         by_places, by_residuals = by.places.reshape(2, len(rows), -1), by.residuals.ravel()
-        by_logs = np.array([(by.noises / weights).ravel() * noises, by.amplitudes.ravel() * amplitudes])
+        by_logs = np.array(
+            [(by.noises / weights).ravel() * noises, by.amplitudes.ravel() * amplitudes]
+        )
         by_curves = np.empty((len(self.columns), 3, len(rows)))
-        by_curves[:, 0] = (space.maps @ by_places.mT).sum(axis=0) - np.outer(space.trend, by_residuals)
-        by_curves[:, 1:] = by_logs * (1 - (np.log([noises / space.noise, amplitudes]) / LOG_LIMIT) ** 2)
+        by_curves[:, 0] = (space.maps @ by_places.mT).sum(axis=0) - np.outer(
+            space.trend, by_residuals
+        )
+        by_curves[:, 1:] = by_logs * (
+            1 - (np.log([noises / space.noise, amplitudes]) / LOG_LIMIT) ** 2
+        )
         by_heights, by_maps = by_curves @ ramps.mT, warped.T @ by_places
         return by.value, Parameters(
             scales=(by_maps * space.maps).sum(axis=2),
@@ -138,14 +155,18 @@ class Adam:
         self.step += 1
         self.mean += (gradient - self.mean) / min(self.step, PRIOR.get("mem", 4))
         self.square += (gradient**2 - self.square) / min(self.step, 20)
-        self.values -= rate * self.mean / np.sqrt(self.square + self.floor * self.square.mean() + 1e-8)
+        self.values -= (
+            rate * self.mean / np.sqrt(self.square + self.floor * self.square.mean() + 1e-8)
+        )
 
 
 def tune(problem: Problem, n_steps: int, random: np.random.RandomState) -> Space:
     """Return the space after `n_steps` of descent."""
     at = problem.start()
     haste = (PRIOR["quick"] * 3 / n_steps) ** PRIOR["power"]
-    optimisers = [Adam(values, haste * RATES[name], n_steps) for name, values in at._asdict().items()]
+    optimisers = [
+        Adam(values, haste * RATES[name], n_steps) for name, values in at._asdict().items()
+    ]
     for blocks in _draw_blocks(problem, at, n_steps, random):
         gradients = zip(optimisers, problem.loss(at, blocks)[1], prior_gradient(at), strict=True)
         for optimiser, of_blocks, of_prior in gradients:
