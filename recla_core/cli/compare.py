@@ -1,52 +1,69 @@
 """``recla compare``."""
 
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from recla_core.cli import shared
+from recla_core.cli.options import METAVAR, component, parse
 from recla_core.extras import require
 from recla_core.files import atomic_write
+from recla_core.hooks.components import AUTO, configure
 from recla_core.text import counted, quoted
 
-_BASELINES: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "median": ("dummy", "DummyRegressor", {"strategy": "median"}),
-    "least_squares": ("linear_model", "LinearRegression", {}),
-    "regression_tree": ("tree", "DecisionTreeRegressor", {"min_samples_leaf": 5}),
-    "random_forest": ("ensemble", "RandomForestRegressor", {}),
-}
 _PICTURES = (".png", ".svg", ".pdf")
+_PLURALS = {
+    "splitter": "splitters",
+    "search": "searches",
+    "learner": "learners",
+    "decoder": "decoders",
+    "evaluator": "evaluators",
+}
 
 
-def _component_option(kind: str, plural: str) -> Any:
-    text = f"A {kind} to compare. Repeatable."
-    return click.option(f"--{kind}", plural, metavar="NAME", multiple=True, help=text)
+def _component_options(function: Callable[..., None]) -> Callable[..., None]:
+    for kind, plural in reversed(_PLURALS.items()):
+        text = f"One of the {plural} to compare. Repeatable."
+        click.option(f"--{kind}", plural, metavar=METAVAR, multiple=True, help=text)(function)
+    return function
 
 
 @click.command("compare")
 @click.argument("files", nargs=-1, required=True, type=shared.INPUT)
-@_component_option("splitter", "splitters")
-@_component_option("search", "searches")
-@_component_option("learner", "learners")
+@_component_options
+@click.option(
+    "--intervals",
+    metavar="N[,N...]",
+    multiple=True,
+    help="Fit with each of these counts, in place of a search. Repeatable.",
+)
 @click.option(
     "--baseline",
     "baselines",
-    type=click.Choice(list(_BASELINES)),
+    metavar=METAVAR,
     multiple=True,
-    help="Add a plain regressor. Repeatable.",
+    help="Add a plain regressor: median, least_squares, regression_tree, random_forest, or one "
+    "that `recla plugins` lists. Repeatable.",
 )
 @click.option("--target", metavar="COL", help="The column to predict.  [default: the last]")
 @click.option(
-    "--metric", type=click.Choice(["mae", "mape", "rmse", "crps"]), default="mae", show_default=True
+    "--metric",
+    "metrics",
+    metavar="NAME",
+    multiple=True,
+    default=["mae"],
+    help="mae, mape, rmse, crps, nll, interval_score, coverage or width. Repeatable; the search "
+    "uses the first.  [default: mae]",
 )
 @click.option(
     "--folds", type=click.IntRange(2), metavar="N", default=5, help="Outer folds.  [default: 5]"
 )
 @click.option("--csv", type=shared.OUTPUT, help="Write each fold's error.")
 @click.option("--markdown", type=shared.OUTPUT, help="Write the report.")
-@click.option("--plot", type=shared.OUTPUT, help="Draw the ranks, as PNG, SVG or PDF.")
+@click.option("--latex", type=shared.OUTPUT, help="Write a LaTeX table for each metric.")
+@click.option("--plot", type=shared.OUTPUT, help="Draw the sweep or the ranks, as PNG, SVG or PDF.")
 @click.option(
     "--cache",
     type=click.Path(file_okay=False, path_type=Path),
@@ -59,10 +76,13 @@ def _component_option(kind: str, plural: str) -> Any:
 @shared.reading_options
 def command(
     files: tuple[Path, ...],
+    intervals: tuple[str, ...],
     baselines: tuple[str, ...],
+    metrics: tuple[str, ...],
     target: str | None,
     csv: Path | None,
     markdown: Path | None,
+    latex: Path | None,
     plot: Path | None,
     jobs: int | None,
     seed: int,
@@ -73,31 +93,36 @@ def command(
 ) -> None:
     """Compare methods on tables, under nested cross-validation.
 
-    Each combination of the splitters, searches and learners is a method. With none, the
-    splitters are ep, ew and km. If a method fails, the rest are reported and the status is 1.
+    Each combination of the components is a method. With none, the splitters are ep, ew and km.
+    Give options as in --learner knn,n_neighbors=9. If a method fails, the rest are reported and
+    the status is 1.
     """
-    shared.check_outputs([csv, markdown, plot], files)
-    shared.check_not_tables(markdown)
+    shared.check_outputs([csv, markdown, latex, plot], files)
+    shared.check_not_tables(markdown, latex)
     if plot:
         if plot.suffix.lower() not in _PICTURES:
             raise ValueError(f"The name of the plot must end in {', '.join(_PICTURES)}: {plot}")
         require("matplotlib", "plot").use("agg")
     from recla_core.comparison import compare
     from recla_core.comparison.inputs import read_tables
-    from recla_core.hooks.components import AUTO
 
-    kinds = ("splitters", "searches", "learners")
-    options |= {kind: [*dict.fromkeys(options[kind])] or None for kind in kinds}
-    if not any(options[kind] for kind in kinds):
+    for kind, plural in _PLURALS.items():
+        options[plural] = {text: component(kind, text) for text in options[plural]} or None
+    if not any(options[plural] for plural in _PLURALS.values()):
         options["splitters"] = AUTO["splitter"]
-    reading |= {"drop": drop, "categorical": categorical, "metric": options["metric"]}
-    tables = read_tables(files, target or -1, **reading)
+    methods = {text: _baseline(text) for text in baselines}
+    counts = [click.INT(count) for text in intervals for count in text.split(",")]
+    tables = read_tables(
+        files, target or -1, metrics, drop=drop, categorical=categorical, **reading
+    )
     if not target:
         chosen = quoted(dict.fromkeys(y.name for _, y in tables.values()))
         shared.say(f"The target is the last column: {chosen}. For another, pass --target.", True)
     comparison = compare(
         tables,
-        {name: _baseline(name) for name in baselines},
+        methods,
+        intervals=counts or None,
+        metric=list(metrics),
         n_jobs=jobs,
         random_state=seed,
         verbose=shared.is_terminal(),
@@ -108,6 +133,8 @@ def command(
         shared.say(f"Note: {counted(comparison.n_reused, 'score')} came from the cache.", err=True)
     if markdown:
         comparison.to_markdown(markdown)
+    if latex:
+        comparison.to_latex(latex)
     if csv:
         comparison.to_csv(csv)
     if plot and comparison.ranks:
@@ -117,6 +144,8 @@ def command(
         raise click.ClickException(f"{counted(n_failed, 'fit')} failed. See Failures above.")
 
 
-def _baseline(name: str) -> Any:
-    module, regressor, options = _BASELINES[name]
-    return getattr(import_module(f"sklearn.{module}"), regressor)(**options)
+def _baseline(text: str) -> Any:
+    from recla_core.comparison.methods import baseline
+
+    name, options = parse(text)
+    return configure(baseline(name), **options)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from math import floor, log10
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from recla_core.comparison.cells import Markup, caption, error_cells
 from recla_core.comparison.statistics import ALPHA
 from recla_core.text import counted, printable
 
@@ -20,29 +20,25 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 
 def as_markdown(comparison: "Comparison") -> str:
     """Return the errors, ranks, tests, failures and provenance."""
-    sections = (_errors, _ranks, _tests, _failures, _provenance)
-    return "\n\n".join(block for section in sections for block in section(comparison)) + "\n"
+    blocks = []
+    for metric in comparison.metrics:
+        if len(comparison.metrics) > 1:
+            blocks.append(f"# {_text(metric)}")
+        alone = comparison[metric]
+        blocks += [*_errors(alone), *_ranks(alone), *_tests(alone)]
+    return "\n\n".join([*blocks, *_failures(comparison), *_provenance(comparison)]) + "\n"
 
 
 def _errors(comparison: "Comparison") -> Iterator[str]:
+    markup = Markup(_text, bold="**{}**", spread="{} ± {}")
     yield "## Errors"
-    yield f"Mean {_text(comparison.metric)} ± standard deviation over the outer folds."
-    rows, n_names = [], 2 if comparison.targets else 1
-    for (table,), part in comparison.errors.group_by("table", maintain_order=True):
-        lowest = part["mean"].min()
-        cells = [_error(mean, std, lowest) for mean, std in part.select("mean", "std").rows()]
-        names = [table, comparison.targets.get(table, "")][:n_names]
-        rows.append([*map(_text, names), *cells])
-    yield _table([*["Table", "Target"][:n_names], *map(_text, part["method"])], rows, n_names)
-
-
-def _error(mean: float | None, std: float | None, lowest: object) -> str:
-    if mean is None:
-        return "failed"
-    magnitude = floor(log10(abs(mean) or 1))
-    style = f".{max(0, 3 - magnitude)}f" if -5 < magnitude < 9 else ".3e"
-    text = f"**{mean:{style}}**" if mean == lowest else f"{mean:{style}}"
-    return text if std is None else f"{text} ± {std:{style}}"
+    yield caption(comparison, markup)
+    n_names = 2 if comparison.targets else 1
+    rows = [
+        [*map(_text, [table, comparison.targets.get(table, "")][:n_names]), *cells]
+        for table, cells in error_cells(comparison, markup).items()
+    ]
+    yield _table([*["Table", "Target"][:n_names], *map(_text, comparison.methods)], rows, n_names)
 
 
 def _ranks(comparison: "Comparison") -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import numpy as np
@@ -10,14 +10,15 @@ import polars as pl
 
 from recla_core.arrays import Floats
 from recla_core.comparison import statistics
+from recla_core.comparison.latex import as_latex
 from recla_core.comparison.markdown import as_markdown
+from recla_core.comparison.methods import SweepPoint
 from recla_core.comparison.statistics import ALPHA, Friedman, tables_needed
 from recla_core.files import FilePath, atomic_write
+from recla_core.plots.ranks import CriticalDifferenceDisplay
+from recla_core.plots.sweep import SweepDisplay
 from recla_core.tables import write_csv
 from recla_core.text import counted, quoted
-
-if TYPE_CHECKING:
-    from recla_core.plots.ranks import CriticalDifferenceDisplay
 
 FOLD_COLUMNS = pl.Schema(
     {"table": str, "method": str, "fold": int}
@@ -34,14 +35,16 @@ class Comparison:
     """What `compare` returns. Printing it gives the whole report, as Markdown.
 
     Ranks and tests leave out a table on which every method failed, and then any method that
-    failed on one of the others.
+    has no score on one of the others. With several metrics, they are those of the first, and
+    ``comparison["crps"]`` is the comparison by another.
 
     Attributes
     ----------
     folds : polars.DataFrame
         A row for each table, method and outer fold, with ``error``, ``n_intervals``,
-        ``seconds`` and ``failure``.
+        ``seconds`` and ``failure``. With several metrics, each has a column too.
     metric : str
+        The one under ``error``.
     seed : int
         Of the outer folds.
     method_seeds : dict
@@ -52,6 +55,10 @@ class Comparison:
         The rows of `folds` that came from the cache.
     targets : dict
         The name of each table's target, where it has one.
+    ideals : dict
+        The best value of each metric for which lower isn't better, such as coverage.
+    sweep : dict
+        The ``line`` and ``n_intervals`` of each method in a sweep over `intervals`.
     """
 
     folds: pl.DataFrame
@@ -61,11 +68,34 @@ class Comparison:
     versions: dict[str, str] = attrs.field(factory=dict)
     n_reused: int = 0
     targets: dict[str, str] = attrs.field(factory=dict)
+    ideals: dict[str, float] = attrs.field(factory=dict)
+    sweep: dict[str, SweepPoint] = attrs.field(factory=dict)
+
+    @property
+    def metrics(self) -> list[str]:
+        """The names of all the metrics."""
+        return [name for name in self.folds.columns if name not in FOLD_COLUMNS] or [self.metric]
+
+    @property
+    def methods(self) -> list[str]:
+        """The labels of all the methods."""
+        return self.folds["method"].unique(maintain_order=True).to_list()
+
+    def __getitem__(self, metric: str) -> "Comparison":
+        """Return the comparison by one of the metrics alone."""
+        if metric not in self.metrics:
+            raise KeyError(f"No metric here is named {metric!r}. Use {', '.join(self.metrics)}.")
+        folds = self.folds if metric == self.metric else self.folds.with_columns(error=metric)
+        return attrs.evolve(self, folds=folds.select(*FOLD_COLUMNS), metric=metric)
+
+    def as_loss(self, values: Any) -> Any:
+        """Return values of the metric, or their distances from its ideal, so that lower is better."""
+        return abs(values - self.ideals[self.metric]) if self.metric in self.ideals else values
 
     @cached_property
     def errors(self) -> pl.DataFrame:
-        """The ``mean`` and ``std`` over the folds, by table and method. Null if a fold failed."""
-        error, is_whole = pl.col("error"), pl.col("failure").is_null().all()
+        """The ``mean`` and ``std`` over the folds, by table and method. Null if a fold has none."""
+        error, is_whole = pl.col("error"), pl.col("error").is_not_null().all()
         # Twelve digits, so that the order of a sum can't break a tie.
         return self.folds.group_by("table", "method", maintain_order=True).agg(
             mean=pl.when(is_whole).then(error.mean().round_sig_figs(12)),
@@ -88,7 +118,7 @@ class Comparison:
     def relative_errors(self) -> dict[str, float]:
         """Each error over its table's lowest, as a geometric mean. Empty unless all are over 0."""
         _, methods, errors = self._ranked
-        if not methods or errors.min() <= 0:
+        if not methods or errors.min() <= 0 or self.metric in self.ideals:
             return {}
         ratios = np.exp(np.log(errors / errors.min(axis=1, keepdims=True)).mean(axis=0))
         return dict(zip(methods, ratios.tolist(), strict=True))
@@ -137,7 +167,8 @@ class Comparison:
         notes = []
         for kind, kept in (("table", tables), ("method", methods)):
             if lost := [n for n in self.folds[kind].unique(maintain_order=True) if n not in kept]:
-                notes.append(f"Failures leave the {kind} {quoted(lost)} out of ranks and tests.")
+                cause = "Missing scores" if self.failures.is_empty() else "Failures"
+                notes.append(f"{cause} leave the {kind} {quoted(lost)} out of ranks and tests.")
         if len(methods) < 2:
             notes.append("A test takes at least two methods.")
         elif not self.has_enough_tables:
@@ -162,17 +193,34 @@ class Comparison:
 
     def to_markdown(self, path: FilePath | None = None) -> str:
         """Return the report, and write it to `path` if one is given."""
-        text = as_markdown(self)
-        if path is not None:
-            with atomic_write(path) as file:
-                file.write(text.encode())
-        return text
+        return _written(as_markdown(self), path)
 
-    def plot(self, ax: Any = None) -> "CriticalDifferenceDisplay":
-        """Draw the critical-difference diagram. It needs the extra ``plot``."""
-        from recla_core.plots.ranks import CriticalDifferenceDisplay
+    def to_latex(self, path: FilePath | None = None) -> str:
+        """Return a LaTeX table for each metric, and write them to `path` if one is given."""
+        return _written(as_latex(self), path)
 
-        return CriticalDifferenceDisplay.from_comparison(self, ax=ax)
+    def plot(self, ax: Any = None) -> CriticalDifferenceDisplay | SweepDisplay:
+        """Draw the sweep if there is one, or else the critical-difference diagram.
+
+        It needs the extra ``plot``.
+        """
+        if not self.sweep:
+            return CriticalDifferenceDisplay.from_comparison(self, ax=ax)
+        heights, ylabel = self._heights()
+        lines: dict[str, dict[int, float]] = {}
+        for method, (line, count) in self.sweep.items():
+            if method in heights:
+                lines.setdefault(line, {})[count] = heights.pop(method)
+        return SweepDisplay(lines, heights, ylabel).plot(ax)
+
+    def _heights(self) -> tuple[dict[str, float], str]:
+        """Sum each method up in one number that is fair to tables of any unit, and name it."""
+        tables, methods, _ = self._ranked
+        if len(tables) > 1 and self.relative_errors:
+            return self.relative_errors, f"{self.metric} over each table's best (geometric mean)"
+        ranked = self.errors.filter(pl.col("table").is_in(tables), pl.col("method").is_in(methods))
+        means = ranked.group_by("method", maintain_order=True).agg(pl.mean("mean"))
+        return dict(means.rows()), f"Mean {self.metric}"
 
     def __repr__(self) -> str:
         return self.to_markdown()
@@ -190,4 +238,12 @@ class Comparison:
         errors = np.array([[means.get((t, m)) for m in methods] for t in tables], dtype=float)
         rows = np.isfinite(errors).any(axis=1)
         columns = np.isfinite(errors[rows]).all(axis=0) & rows.any()
-        return list(tables.filter(rows)), list(methods.filter(columns)), errors[rows][:, columns]
+        losses = self.as_loss(errors[rows][:, columns])
+        return list(tables.filter(rows)), list(methods.filter(columns)), losses
+
+
+def _written(text: str, path: FilePath | None) -> str:
+    if path is not None:
+        with atomic_write(path) as file:
+            file.write(text.encode())
+    return text

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-import attrs
 import polars as pl
 
 from recla_core.comparison.caching import ScoreCache
 from recla_core.comparison.fingerprints import Fingerprint
-from recla_core.comparison.inputs import Problem, check_methods, check_tables
+from recla_core.comparison.inputs import Problem, check_tables, list_metrics
+from recla_core.comparison.methods import check_methods, combine
 from recla_core.comparison.packages import versions
 from recla_core.comparison.results import FOLD_COLUMNS, Comparison
 from recla_core.comparison.scoring import Score, score_fold
@@ -16,15 +16,19 @@ from recla_core.data.dataset import draw_seed
 from recla_core.files import FilePath
 from recla_core.fitting.progress import progress_bar
 from recla_core.fitting.workers import start_workers
+from recla_core.hooks.components import AUTO
 
 
 def compare(
     tables: Mapping[str, tuple] | Sequence[FilePath],
-    methods: Mapping[str, Any] | None = None,
+    methods: Mapping[str, Any] | Sequence[str] | None = None,
     *,
     splitters: Any = None,
     searches: Any = None,
     learners: Any = None,
+    decoders: Any = None,
+    evaluators: Any = None,
+    intervals: int | Sequence[int] | None = None,
     metric: Any = "mae",
     folds: Any = 5,
     n_jobs: int | None = None,
@@ -40,14 +44,19 @@ def compare(
     ----------
     tables : mapping or list of paths
         ``{name: (X, y)}`` or ``{name: (X, y, groups)}``, or files with the target last.
-    methods : mapping of str to regressor, optional
-        Configured RECLA estimators, or plain regressors as baselines. A plain one gets the
+    methods : mapping of str to regressor, or list of str, optional
+        Configured RECLA estimators, or baselines: plain regressors, the names of installed ones,
+        or "median", "least_squares", "regression_tree" and "random_forest". A baseline gets the
         features encoded as a learner does, unless it is a Pipeline.
-    splitters, searches, learners : list of names or objects, optional
+    splitters, searches, learners, decoders, evaluators : list of names or objects, optional
         Each combination is a method: a `ReclaRegressor`, with its defaults for the kinds that
-        aren't given. With no methods at all, the splitters are ep, ew and km.
-    metric : {"mae", "mape", "rmse", "crps"} or callable, default="mae"
-        Scores the outer folds. The combinations search on it too.
+        aren't given. An object's options show in its label; a mapping gives labels of your own.
+        With no methods at all, the splitters are ep, ew and km.
+    intervals : int or list of int, optional
+        Fit each combination with each of these numbers of intervals, in place of a search.
+    metric : str, callable or list of them, default="mae"
+        Each scores the outer folds, from the same fits. The combinations search on the first
+        that a search can minimise, or else on "crps".
     folds : int, str or cross-validation splitter, default=5
         The outer folds: a count, or any evaluator.
     n_jobs : int, optional
@@ -73,9 +82,20 @@ def compare(
     {'lda': 1.0, 'mean': 2.0}
     """
     seed = draw_seed(random_state)
-    choices = {"splitter": splitters, "search": searches, "learner": learners}
-    methods = check_methods(methods, choices, metric, seed)
-    problems = check_tables(tables, folds, metric, seed)
+    metrics = list_metrics(metric)
+    checked = check_methods(methods, seed)
+    problems = check_tables(tables, folds, metrics, seed)
+    losses = next(iter(problems.values())).metrics
+    goals = [choice for choice, loss in zip(metrics, losses, strict=True) if loss.for_search]
+    kinds = {"splitter": splitters, "search": searches, "learner": learners}
+    kinds |= {"decoder": decoders, "evaluator": evaluators}
+    choices = {kind: each for kind, each in kinds.items() if each is not None}
+    if not choices and (intervals is not None or not checked):
+        choices = {"splitter": AUTO["splitter"]}
+    combined, sweep = combine(choices, intervals, metric=[*goals, "crps"][0], random_state=seed)
+    if clashes := combined.keys() & checked.keys():
+        raise ValueError(f"Two methods are named {min(clashes)!r}. Rename the one in methods.")
+    methods = combined | checked
     run = _Run(methods, n_jobs, None if cache is None else ScoreCache(cache))
     n_fits = len(methods) * sum(len(problem.splits) for problem in problems.values())
     rows = []
@@ -83,19 +103,32 @@ def compare(
         for table, problem in problems.items():
             scores = run.score_table(problem, step)
             rows += [
-                (table, name, fold, *attrs.astuple(scores[name, fold]))
+                (table, name, fold, scores[name, fold])
                 for name in methods
                 for fold in range(len(problem.splits))
             ]
     return Comparison(
-        pl.DataFrame(rows, schema=FOLD_COLUMNS, orient="row"),
-        metric=problem.metric.name,
+        _frame(rows, [loss.name for loss in losses]),
+        metric=losses[0].name,
         seed=seed,
         method_seeds={name: _seed_of(method) for name, method in methods.items()},
         versions=versions(package for each in run.prints.values() for package in each.packages),
         n_reused=run.n_reused,
         targets={name: each.target for name, each in problems.items() if each.target},
+        ideals={loss.name: loss.ideal for loss in losses if loss.ideal is not None},
+        sweep=sweep,
     )
+
+
+def _frame(rows: list[tuple[str, str, int, Score]], metrics: list[str]) -> pl.DataFrame:
+    """Put the first metric under "error". If there are several, each gets a column too."""
+    extra = metrics if len(metrics) > 1 else []
+    cells = []
+    for *place, score in rows:
+        errors = score.errors or [None] * len(metrics)
+        details = score.n_intervals, score.seconds, score.failure
+        cells.append((*place, errors[0], *details, *errors[: len(extra)]))
+    return pl.DataFrame(cells, {**FOLD_COLUMNS, **dict.fromkeys(extra, float)}, orient="row")
 
 
 Job = tuple[str, int]

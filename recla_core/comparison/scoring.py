@@ -11,16 +11,16 @@ from recla_core.arrays import Floats, take
 from recla_core.comparison.inputs import Problem
 from recla_core.data.dataset import check_dataset, prepares_own_input
 from recla_core.fitting.estimator import TableEstimator
-from recla_core.fitting.metrics import CRPS_LEVELS, crps
+from recla_core.fitting.scorers import score_model
 from recla_core.hooks.components import accepted
 from recla_core.hooks.errors import ComponentError
 
 
 @attrs.frozen
 class Score:
-    """A method's error on one fold, or why it has none."""
+    """A method's value of each metric on one fold, or why it has none."""
 
-    error: float | None = None
+    errors: list[float | None] = attrs.field(factory=list)
     n_intervals: int | None = None
     seconds: float | None = None
     failure: str | None = None
@@ -46,11 +46,11 @@ def score_fold(problem: Problem, method: Any, fold: int) -> Score:
             X_test = encoder.transform(data.schema.read(X_test))
         wants_groups = groups is not None and "groups" in accepted(model.fit)
         model.fit(X, y, **({"groups": groups} if wants_groups else {}))
-        error = _error(problem, model, X_test, problem.y[test])
+        errors = _errors(problem, model, X_test, problem.y[test])
     except (Exception, SystemExit) as failure:
         return Score.failed(failure)
     n_intervals = len(model.intervals_) if hasattr(model, "intervals_") else None
-    return Score(error, n_intervals, perf_counter() - start)
+    return Score(errors, n_intervals, perf_counter() - start)
 
 
 def _takes_raw_tables(model: Any) -> bool:
@@ -59,15 +59,9 @@ def _takes_raw_tables(model: Any) -> bool:
     return is_ours or prepares_own_input(model)
 
 
-def _error(problem: Problem, model: Any, X: Any, y: Floats) -> float:
-    metric = problem.metric
-    if metric.loss is crps and "quantiles" in accepted(model.predict):
-        predictions = np.asarray(model.predict(X, quantiles=CRPS_LEVELS.tolist()))
-    else:
-        # To CRPS, a point prediction is a distribution whose quantiles are all the same.
-        shape = (len(y), 1) if metric.loss is crps else len(y)
-        predictions = np.asarray(model.predict(X), dtype=float).reshape(shape)
-    error = float(np.mean(metric.loss(y, predictions)) ** metric.power)
-    if not np.isfinite(error):
-        raise ValueError(f"Its predictions give an error of {error}.")
-    return error
+def _errors(problem: Problem, model: Any, X: Any, y: Floats) -> list[float | None]:
+    errors = score_model(model, X, y, problem.metrics, required=False)
+    for metric, error in zip(problem.metrics, errors, strict=True):
+        if error is not None and not np.isfinite(error):
+            raise ValueError(f"Its predictions give an error of {error} by {metric.name}.")
+    return errors

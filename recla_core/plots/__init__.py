@@ -3,6 +3,7 @@
 from recla_core.plots.predictions import CalibrationDisplay, DistributionDisplay, PredictionDisplay
 from recla_core.plots.ranks import CriticalDifferenceDisplay
 from recla_core.plots.search import CutsDisplay, TrialsDisplay
+from recla_core.plots.sweep import SweepDisplay
 from recla_core.plots.threshold import BoundaryDisplay, ThresholdCurveDisplay
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "CutsDisplay",
     "DistributionDisplay",
     "PredictionDisplay",
+    "SweepDisplay",
     "ThresholdCurveDisplay",
     "TrialsDisplay",
 ]

@@ -83,7 +83,9 @@ def new_plugin(name: str, kind: str = "splitter", folder: FilePath | None = None
         "requires": ", ".join(f'"{each}"' for each in [*use.requires, f"recla>={__version__}"]),
         "estimator": use.model.partition("(")[0],
     }
-    fields |= {key: Template(getattr(use, key)).substitute(fields) for key in ("comparing", "model")}
+    fields |= {
+        key: Template(getattr(use, key)).substitute(fields) for key in ("comparing", "model")
+    }
     for path, template in templates.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "x", encoding="utf-8") as file:

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from typing import Any
 
 from recla_core.hooks.components import label, resolve, seeded
+from recla_core.testing.decoders import decoder_checks
 from recla_core.testing.evaluators import evaluator_checks
 from recla_core.testing.learners import learner_checks
 from recla_core.testing.regressors import regressor_checks
@@ -19,6 +20,7 @@ from recla_core.testing.splitters import splitter_checks
 __all__ = [
     "ConformanceError",
     "Outcome",
+    "check_decoder",
     "check_evaluator",
     "check_learner",
     "check_regressor",
@@ -33,6 +35,7 @@ _CHECKS = {
     "evaluator": evaluator_checks,
     "learner": learner_checks,
     "regressor": regressor_checks,
+    "decoder": decoder_checks,
 }
 
 
@@ -71,6 +74,11 @@ def check_learner(learner: Any, *, skip: Collection[str] = ()) -> None:
 def check_regressor(regressor: Any, *, skip: Collection[str] = ()) -> None:
     """Check that a regressor keeps its contract. See `check_splitter`."""
     _check("regressor", regressor, skip)
+
+
+def check_decoder(decoder: Any, *, skip: Collection[str] = ()) -> None:
+    """Check that a decoder keeps its contract. See `check_splitter`."""
+    _check("decoder", decoder, skip)
 
 
 def run_checks(kind: str, component: Any, *, skip: Collection[str] = ()) -> list[Outcome]:

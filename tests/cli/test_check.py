@@ -10,7 +10,14 @@ def check(*arguments):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("recla:ew", "splitter"), ("ini", "search"), ("cv", "evaluator"), ("lda", "learner")],
+    [
+        ("recla:ew", "splitter"),
+        ("ini", "search"),
+        ("cv", "evaluator"),
+        ("lda", "learner"),
+        ("ridge", "regressor"),
+        ("uniform", "decoder"),
+    ],
 )
 def test_it_finds_the_kind_and_lists_the_rules(name, kind):
     result = check(name)

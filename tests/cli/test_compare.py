@@ -41,6 +41,21 @@ def test_baselines_join_and_the_target_can_be_named(run):
     assert means["least_squares"] < means["median"] < 1.2  # x has a spread of 1, and y of 3.
 
 
+def test_metrics_options_and_a_sweep_reach_the_files(run):
+    learners = "--learner knn,n_neighbors=5 --learner knn,n_neighbors=9 --splitter ep"
+    sweep = "--intervals 2,4 --intervals 6 --baseline regression_tree,max_depth=1 --baseline ridge"
+    files = "--latex out.tex --csv out.csv --plot out.svg"
+    result = run(f"{learners} {sweep} --metric crps --metric coverage {files}")
+    assert result.exit_code == 0 and "# coverage" in result.stdout
+    folds = pl.read_csv("out.csv")
+    assert folds["crps"].equals(folds["error"]) and folds["coverage"].max() <= 1
+    errors = dict(folds.group_by("method").agg(pl.mean("error")).rows())
+    assert len(errors) == 8 and "regression_tree,max_depth=1" in errors
+    assert errors["knn,n_neighbors=5 + 6 intervals"] != errors["knn,n_neighbors=9 + 6 intervals"]
+    assert Path("out.tex").read_text().count("toprule") == 2
+    assert "Intervals asked for" in Path("out.svg").read_text(encoding="utf-8")
+
+
 def test_a_failure_is_reported_after_the_rest_are_written(run, monkeypatch):
     monkeypatch.setattr("sklearn.dummy.DummyRegressor.fit", lambda *_: 1 / 0)
     result = run("--learner lda --baseline median --csv out.csv")
@@ -69,6 +84,11 @@ def test_a_note_names_its_file(run):
         ("--plot ranks.txt", "must end in .png"),
         ("--markdown nowhere/out.md", "no folder"),
         ("--splitter kmeans", "No splitter is named 'kmeans'"),
+        ("--learner knn,k=9", "n_neighbors"),
+        ("--baseline lasso", "least_squares"),
+        ("--metric mae --metric r2", "No metric is named 'r2'"),
+        ("--intervals 2,999", "limit of 256"),
+        ("--latex c.csv", "a table's name"),
         ("--target price", "'price'"),
         ("--target kind", "a.csv"),
         ("a.csv", "given twice"),

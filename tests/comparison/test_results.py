@@ -140,3 +140,24 @@ def test_names_stay_text(tmp_path):
     assert r"!\[a\](b)" in str(comparison)
     comparison.to_csv(tmp_path / "a.csv")
     assert ",'=1+1," in (tmp_path / "a.csv").read_text()
+
+
+def test_coverage_ranks_by_its_distance_from_the_level():
+    comparison = comparison_of([(0.5, 0.88, 1.0)], metric="coverage", ideals={"coverage": 0.9})
+    assert comparison.ranks == {"b": 1, "c": 2, "a": 3}
+    assert "**0.8800**" in str(comparison) and "nearest to 0.9 is best" in str(comparison)
+
+
+def test_latex_has_the_errors_and_ranks_and_keeps_names_as_text(tmp_path):
+    comparison = comparison_of([(-10, 20, None)], ["k=9%", r"\input{x}", "c"], ["[a_b]&"])
+    comparison.to_latex(tmp_path / "a.tex")
+    lines = (tmp_path / "a.tex").read_text().splitlines()
+    assert lines[4:11] == [
+        r"\begin{tabular}{lrrr}",
+        r"\toprule",
+        r"Table & k=9\% & \textbackslash{}input\{x\} & c \\",
+        r"\midrule",
+        r"{[}a\_b{]}\& & \textbf{$-$10.00} $\pm$ 1.41 & 20.00 $\pm$ 1.41 & failed \\",
+        r"\midrule",
+        r"Average rank & 1.00 & 2.00 &  \\",
+    ]

@@ -146,3 +146,17 @@ def test_a_wrong_learner_breaks_its_rule(learner, rule, words):
 
 def test_every_rule_has_a_wrong_learner():
     assert {each.name for each in run_checks("learner", "lda")} == {rule for _, rule, _ in WRONG}
+
+
+class ReadsTheTarget(DecisionTreeClassifier):
+    def fit(self, X, y, target, cuts):
+        assert (np.searchsorted(cuts, target) == y).all() and len(np.unique(target)) > y.max() + 1
+        return super().fit(X, y)
+
+    def prepare(self, X_train, X_test):
+        return lambda y, target, cuts: self.fit(X_train, y, target, cuts).predict_proba(X_test)
+
+
+def test_a_learner_gets_a_target_and_cuts_that_agree_with_its_labels():
+    outcomes = run_checks("learner", ReadsTheTarget(), skip=["fitted_copy", "pickling"])
+    assert [str(each) for each in outcomes if each.status == "failed"] == []

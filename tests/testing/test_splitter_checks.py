@@ -150,3 +150,16 @@ def test_a_rule_can_be_skipped_but_not_misspelt():
     check_splitter(geometric, skip=["signs"])
     with pytest.raises(LookupError, match=r"No splitter rule is named 'sign'.*signs"):
         check_splitter(geometric, skip=["sign"])
+
+
+def test_a_splitter_may_choose_its_own_count_up_to_the_limit():
+    def at_the_mean(y):
+        return [y.mean()]
+
+    def at_every_value(y):
+        return y
+
+    assert all(
+        each.status != "failed" for each in run_checks("splitter", at_the_mean, skip="pickling")
+    )
+    assert "at most 255" in run_checks("splitter", at_every_value)[0].detail
