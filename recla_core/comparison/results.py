@@ -89,7 +89,7 @@ class Comparison:
         return attrs.evolve(self, folds=folds.select(*FOLD_COLUMNS), metric=metric)
 
     def as_loss(self, values: Any) -> Any:
-        """Return values of the metric, or their distances from its ideal, so that lower is better."""
+        """Make lower better: return the values, or their distances from the ideal."""
         return abs(values - self.ideals[self.metric]) if self.metric in self.ideals else values
 
     @cached_property

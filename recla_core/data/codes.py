@@ -8,13 +8,13 @@ MAX_CODES = 4  # Surveys have a few, for "refused", "don't know" and "not asked"
 FAR = 10  # Times the range of the other values, which scaling would squeeze into a tenth or less.
 
 
-def far_codes(values: Floats) -> dict[float, float]:
-    """Map each of a few values that lie far from all the others to the nearest of those others.
+def far_codes(values: Floats) -> list[float]:
+    """Return the few values, if there are any, that lie far from all the others.
 
     Examples
     --------
     >>> far_codes(np.array([-999, 1, 2, 3, 5, 9998, 9999, 9999.0]))
-    {-999.0: 1.0, 9998.0: 5.0, 9999.0: 5.0}
+    [-999.0, 9998.0, 9999.0]
     """
     distinct = np.unique(values[~np.isnan(values)])
     for n_codes in range(min(MAX_CODES, (len(distinct) - 1) // 2), 0, -1):
@@ -22,10 +22,9 @@ def far_codes(values: Floats) -> dict[float, float]:
             end = len(distinct) - n_codes + n_below
             low, high = distinct[n_below], distinct[end - 1]
             codes = np.concatenate([distinct[:n_below], distinct[end:]])
-            nearest = codes.clip(low, high)
-            if np.abs(codes - nearest).min() > FAR * (high - low):
-                return dict(zip(codes.tolist(), nearest.tolist(), strict=True))
-    return {}
+            if np.abs(codes - codes.clip(low, high)).min() > FAR * (high - low):
+                return codes.tolist()
+    return []
 
 
 def may_hold_codes(rows: Floats, sample: Floats) -> set[int]:

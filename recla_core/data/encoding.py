@@ -105,7 +105,7 @@ def fit_encoder(
 
     A row's "mean" features come from other `units`, so that they don't give its target away.
     `literal` features keep their column's own values, as rules need. Otherwise they suit models
-    that measure distances: a far code gets an indicator, and the nearest ordinary value.
+    that measure distances: a far code gets an indicator, and is filled in as a gap is.
     """
     if schema.raw:
         return Encoder((), dense), rows
@@ -133,7 +133,7 @@ def fit_encoder(
             fills_gaps = has_gaps[index] and not (marks_gaps or literal)
             features += _indicators(index, rows[:, index], fills_gaps)
         else:
-            codes = far_codes(rows[:, index]) if index in suspects else {}
+            codes = far_codes(rows[:, index]) if index in suspects else []
             features += _number(index, rows, medians[index], codes)
         if column.kind == "date":
             parts = [Feature(index, part, medians[index]) for part in DATE_PARTS]
@@ -163,10 +163,10 @@ def _indicators(index: int, values: Floats, fills_gaps: bool) -> list[Feature]:
     return [Feature(index, "is", code, stand_ins=stand_ins) for code in seen.tolist()]
 
 
-def _number(index: int, rows: Rows, median: float, codes: dict[float, float]) -> list[Feature]:
+def _number(index: int, rows: Rows, median: float, codes: list[float]) -> list[Feature]:
     if codes:
-        median = float(np.nanmedian(rows[~np.isin(rows[:, index], list(codes)), index]))
-    value = Feature(index, "value", median, stand_ins=tuple(codes.items()))
+        median = float(np.nanmedian(rows[~np.isin(rows[:, index], codes), index]))
+    value = Feature(index, "value", median, stand_ins=tuple((code, median) for code in codes))
     return [value, *(Feature(index, "code", code) for code in codes)]
 
 

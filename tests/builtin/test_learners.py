@@ -128,3 +128,17 @@ def test_a_tree_finds_a_trend_and_a_valley_among_many_columns():
     assert set(tree.rules().feature[tree.rules().left != -1]) == {90, 170}
     assert tree.score(X[1000:], labels[1000:]) > 0.8
     assert np.mean(prepared.argmax(axis=1) == tree.predict(X[1000:])) > 0.97
+
+
+def test_naive_bayes_tosses_a_coin_for_a_column_of_two_values():
+    # A quarter of all rows are 1, so each class gains four average rows: 5 of 12, and 1 of 12.
+    X, labels = np.c_[np.arange(16) < 4], np.arange(16) // 8
+    answers = learner("naive_bayes").fit(X, labels).predict_proba([[1], [0]])
+    np.testing.assert_allclose(answers, [[5 / 6, 1 / 6], [7 / 18, 11 / 18]])
+
+
+def test_logistic_reports_scikit_learns_coefficients_whatever_the_scale_of_weights(table):
+    X, y = StandardScaler().fit_transform(table[0]), table[1] > 10
+    ours, peer = learner("logistic").fit(X, y, np.full(200, 1e6)), LogisticRegression().fit(X, y)
+    np.testing.assert_allclose(ours.coef_, peer.coef_, atol=1e-8)
+    np.testing.assert_allclose(ours.intercept_, peer.intercept_, atol=1e-8)

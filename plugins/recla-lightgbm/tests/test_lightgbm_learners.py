@@ -34,3 +34,10 @@ def test_lightgbm_options_can_be_set_through_the_name():
     model = ReclaRegressor("lightgbm_threshold", splitter="ep", n_intervals=4)
     model.set_params(learner__estimator__n_estimators=7).fit(X, y)
     assert model.learner_.estimator_.booster_.num_trees() == 7
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_scale_of_weights_changes_nothing(name):
+    model, weights = ReclaRegressor(name, splitter="ep", n_intervals=4), np.arange(600) % 3 + 1.0
+    plain, tiny = (model.fit(X, y, weights * factor).predict(X) for factor in (1, 2**-20))
+    np.testing.assert_allclose(tiny, plain)
