@@ -9,8 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from recla_core import Floats, Integers
-from recla_core.data.scaling import Scaler
+from recla_core import Floats, Integers, Scaler
 
 
 class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
