@@ -162,4 +162,4 @@ def test_a_splitter_may_choose_its_own_count_up_to_the_limit():
     assert all(
         each.status != "failed" for each in run_checks("splitter", at_the_mean, skip="pickling")
     )
-    assert "at most 255" in run_checks("splitter", at_every_value)[0].detail
+    assert "the limit is 256" in run_checks("splitter", at_every_value)[0].detail
