@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from recla_core.arrays import Floats as Floats
     from recla_core.arrays import Integers as Integers
     from recla_core.arrays import check_weights as check_weights
+    from recla_core.codec import TargetCodec as TargetCodec
     from recla_core.comparison import Comparison as Comparison
     from recla_core.comparison import compare as compare
     from recla_core.data.encoding import Feature as Feature
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from recla_core.distributions.distribution import Distribution as Distribution
     from recla_core.distributions.intervals import Interval as Interval
     from recla_core.distributions.intervals import Intervals as Intervals
+    from recla_core.distributions.labels import soft_labels as soft_labels
     from recla_core.distributions.lookup import Lookup as Lookup
     from recla_core.distributions.marginal import Classes as Classes
     from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
@@ -71,6 +73,8 @@ __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
     "arrays": ["Floats", "Integers", "check_weights"],
+    "codec": ["TargetCodec"],
+    "distributions.labels": ["soft_labels"],
     "distributions.marginal": ["Classes"],
     "fitting.learning": ["fit_estimator"],
     "fitting.scorers": ["scorer"],

@@ -4,10 +4,11 @@ Each row's distribution is cut into slices of equal probability, which join the 
 density. Held-out rows say how many slices a coverage takes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recla_core.arrays import Floats, Integers
 from recla_core.distributions.density import LEVELS, smooth_density
@@ -36,9 +37,9 @@ class SetCalibration:
         sample = np.random.default_rng(0).permutation(len(y))[:MAX_ROWS]
         shares = np.ones(len(sample)) if weights is None else weights[sample]
         shares, needed = shares / shares.sum(), []
-        for rows, edges, ranks in _slices(predicted[sample]):
+        for rows, lows, highs, ranks in _slices(predicted[sample]):
             truth = y[sample[rows], None]
-            holds = (edges[:, :-1] <= truth) & (truth <= edges[:, 1:])
+            holds = (lows <= truth) & (truth <= highs)
             needed.append(np.where(holds, ranks, N_SLICES).min(axis=1))
         reached = np.bincount(np.concatenate(needed), shares, N_SLICES)[:N_SLICES].cumsum()
         # A new row falls below the k-th of n held-out ones with probability k / (n + 1).
@@ -47,29 +48,37 @@ class SetCalibration:
     def sets(self, predicted: Distribution, coverage: float) -> list[Floats]:
         """Return an array of (low, high) pieces for each row, in order."""
         last = self.coverages.searchsorted(coverage - 1e-9)
+        if last == N_SLICES:  # Only the whole range can reach so high a coverage.
+            return list(predicted.quantile([0, 1])[:, None])
         return [
             pieces
-            for _, edges, ranks in _slices(predicted)
-            for pieces in _runs(edges, ranks <= last)
+            for _, lows, highs, ranks in _slices(predicted)
+            for pieces in _merged(lows, highs, ranks <= last, predicted.is_discrete)
         ]
 
 
-def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Integers]]:
-    """Yield some rows, with the edges of their slices and each slice's rank by density."""
+def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Floats, Integers]]:
+    """Yield some rows, with the ends of their slices and each slice's rank by density."""
     for start in range(0, len(predicted), ROWS_PER_CHUNK):
         part = predicted[rows := slice(start, start + ROWS_PER_CHUNK)]
-        edges = part.quantile(np.linspace(0, 1, N_SLICES + 1))
-        middles = edges[:, :-1] + np.diff(edges) / 2
-        densities = smooth_density(part.quantile(LEVELS), middles, resolution=1.0)
+        if predicted.is_discrete:
+            lows = highs = part.quantile(np.linspace(0, 1, N_SLICES))
+            densities = part.logpdf(lows)
+        else:
+            edges = part.quantile(np.linspace(0, 1, N_SLICES + 1))
+            lows, highs = edges[:, :-1], edges[:, 1:]
+            # Smooth even for a histogram, whose every dip would break a set in two.
+            densities = smooth_density(part.quantile(LEVELS), lows + (highs - lows) / 2, 1.0)
         # Rounded, so that the target's units can't break a tie.
         relative = (densities.max(axis=1, keepdims=True) - densities).round(6)
-        yield rows, edges, relative.argsort(kind="stable").argsort()
+        yield rows, lows, highs, relative.argsort(kind="stable").argsort()
 
 
-def _runs(edges: Floats, chosen: np.ndarray) -> Sequence[Floats]:
-    """Merge each row's chosen slices where they touch."""
+def _merged(lows: Floats, highs: Floats, chosen: ArrayLike, is_discrete: bool) -> list[Floats]:
+    """Merge each row's chosen slices where they touch, or are whole numbers in a run."""
     rows, slices = np.nonzero(chosen)
-    lows, highs = edges[rows, slices], edges[rows, slices + 1]
-    starts = np.r_[True, (rows[1:] > rows[:-1]) | (lows[1:] > highs[:-1])]
-    pieces = np.column_stack([lows[starts], highs[np.roll(starts, -1)]])
-    return np.split(pieces, rows[starts].searchsorted(np.arange(1, len(edges))))
+    low, high = lows[rows, slices], highs[rows, slices]
+    reach = high[:-1] + (is_discrete & (high[:-1] % 1 == 0) & (low[1:] % 1 == 0))
+    starts = np.r_[True, (rows[1:] > rows[:-1]) | (low[1:] > reach)]
+    pieces = np.column_stack([low[starts], high[np.roll(starts, -1)]])
+    return np.split(pieces, rows[starts].searchsorted(np.arange(1, len(lows))))

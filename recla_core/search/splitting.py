@@ -130,17 +130,27 @@ def discretize(
     [4.5, 8.75]
     """
     split = NamedSplitter(label("splitter", splitter), resolve("splitter", splitter))
+    values, weights, features = rows_to_cut(split, y, sample_weight, X)
+    if features is not None:
+        return split(SortedRows(values, weights, features), n_intervals)
+    return split.cut_unsorted(values, weights, n_intervals)
+
+
+def rows_to_cut(
+    split: NamedSplitter, y: ArrayLike, sample_weight: ArrayLike | None, X: Rows
+) -> tuple[Floats, Floats | None, Rows]:
+    """Check and return the rows of positive weight, with features if the splitter reads them."""
     if "X" in split.keywords:
         from recla_core.data.dataset import check_dataset  # Slow: it imports scikit-learn.
 
         if X is None:
             raise ValueError(f"Splitter {split.name!r} reads the features. Pass them as X.")
         data = check_dataset(X, y, sample_weight)
-        return split(SortedRows(data.y, data.weights, data.as_numbers()), n_intervals)
+        return data.y, data.weights, data.as_numbers()
     values = check_numbers(y, "The target")
     if not len(values):
         raise ValueError("The target is empty, so there is nothing to cut.")
     weights = check_weights(sample_weight, len(values))
     if weights is not None:
         values, weights = values[weights > 0], weights[weights > 0]
-    return split.cut_unsorted(values, weights, n_intervals)
+    return values, weights, None

@@ -1,13 +1,29 @@
 """A small neural network with one output for each cut."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
+import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logit
 from sklearn.utils import check_random_state
 
 from recla_builtin.learners.ordered import Array, OrderedClassifier
+from recla_core import Scaler, soft_labels
+
+SMOOTHING_OF = {"hard": None, "two_hot": "two_hot", "gaussian": "gaussian"}
+SOFTNESS = 2.0  # Inputs are nearly linear to this many standard deviations, then logarithmic.
+BATCHES_PER_EPOCH = 12  # The aim, within BATCH_SIZES.
+BATCH_SIZES = (32, 256)  # A smaller batch is mostly numpy's overhead; a larger one gains no speed.
+LEAST_STEPS_PER_EPOCH = 5  # A table of one or two batches needs as many steps as a larger one.
+WARM_UP = 0.1  # The share of steps over which the rate rises, until Adam's averages have settled.
+NEW_GRADIENT, NEW_SQUARE = 0.1, 0.02  # Adam's 1 - beta. Squares adapt fast, as training is short.
+NEW_FIT = 0.1  # How fast the estimate of the unexplained share follows the batches.
+DECAY_ROWS, FEWEST_ROWS = 400, 200  # weight_decay is stated for the first, and levels off below.
+DECAY_BY_ROWS = 0.8  # A fixed prior would give 1; a little less keeps some decay on long tables.
+DECAY_BY_NOISE = 1.5  # Above 1, so that a target with no noise is left almost free.
+TINY = 1e-6  # Keeps logits finite and divisors above zero, in float32.
 
 
 class OrdinalNetwork(OrderedClassifier):
@@ -29,6 +45,9 @@ class OrdinalNetwork(OrderedClassifier):
         The decay for 400 rows of pure noise. It falls with more rows, and as the network explains
         more of the labels, so that one setting suits noisy and exact targets.
     random_state : int, RandomState or None, default=None
+    labels : {"hard", "two_hot", "gaussian"}, default="two_hot"
+        What it learns for a row: its class, or weights on the classes around its target, as in
+        `soft_labels`. Labels are hard unless `fit` gets ``target`` and ``cuts``.
     """
 
     def __init__(
@@ -39,6 +58,7 @@ class OrdinalNetwork(OrderedClassifier):
         learning_rate: float = 0.02,
         weight_decay: float = 3.0,
         random_state: Any = None,
+        labels: str = "two_hot",
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
         self.max_cuts = max_cuts
@@ -46,14 +66,63 @@ class OrdinalNetwork(OrderedClassifier):
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
         self.random_state = random_state
+        self.labels = labels
 
-    def _fit(self, X: Any, labels: Array, weights: Array | None) -> None:
-        random = check_random_state(self.random_state)
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        class_values: ArrayLike | None = None,
+        target: ArrayLike | None = None,
+        cuts: ArrayLike | None = None,
+    ) -> Self:
+        """Learn classes whose order is that of their sorted labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+        y : array-like of shape (n_rows,)
+        sample_weight : array-like of shape (n_rows,), optional
+        class_values : array-like of shape (n_classes,), optional
+            The number that each class of positive weight stands for. Evenly spaced by default.
+        target : array-like of shape (n_rows,), optional
+            The numbers that the classes were made from.
+        cuts : array-like of shape (n_classes - 1,), optional
+            Where they were cut.
+
+        Returns
+        -------
+        self
+        """
+        if self.labels not in SMOOTHING_OF:
+            raise ValueError(
+                f"labels must be one of {', '.join(SMOOTHING_OF)}, not {self.labels!r}."
+            )
+        X, classes, weights = self._read_classes(X, y, sample_weight, class_values)
+        if len(self.classes_) == 1:
+            return self
         self.cuts_ = self._spread_cuts(self.max_cuts)
-        inner = X.clip(*np.quantile(X.astype(float), [0.01, 0.99], axis=0))
-        self.origin_, spread = inner.mean(axis=0), inner.std(axis=0)
-        self.unit_ = np.where(np.ptp(inner, axis=0) > 0, spread, 1.0)
-        inputs, below = self._inputs(X), (labels[:, None] <= self.cuts_).astype(np.float32)
+        self.scaler_ = attrs.evolve(Scaler.fit(X, "winsorized"), knee=0.0, softness=SOFTNESS)
+        below = classes[:, None] <= self.cuts_
+        if target is not None and cuts is not None and self.labels != "hard":
+            kept = slice(None) if sample_weight is None else np.asarray(sample_weight) > 0
+            below = self._soften(np.asarray(target, float)[kept], np.asarray(cuts, float), weights)
+        self._train(self._inputs(X), below.astype(np.float32), weights)
+        return self
+
+    def _soften(self, target: Array, cuts: Array, weights: Array | None) -> Array:
+        """Return each row's share below each of the cuts that the network learns."""
+        if len(cuts) != len(self.classes_) - 1:
+            raise ValueError(f"{len(self.classes_)} classes can't come from {len(cuts)} cuts.")
+        cuts, weights = cuts[self.cuts_], np.ones(len(target)) if weights is None else weights
+        parts = cuts.searchsorted(target)
+        means = np.bincount(parts, weights * target) / np.bincount(parts, weights)
+        limits = np.r_[target.min(), cuts, target.max()]
+        return soft_labels(target, limits, SMOOTHING_OF[self.labels], means)[:, :-1].cumsum(axis=1)
+
+    def _train(self, X: Array, below: Array, weights: Array | None) -> None:
+        random = check_random_state(self.random_state)
         counts = np.ones(len(X), np.float32) if weights is None else weights.astype(np.float32)
 
         sizes = [X.shape[1], *self.hidden_layer_sizes, len(self.cuts_) + 1]
@@ -63,26 +132,27 @@ class OrdinalNetwork(OrderedClassifier):
         for layer in layers[:-1]:
             layer[:] = random.normal(size=layer.shape) / np.sqrt(len(layer))
         mean, square = np.zeros_like(flat), np.zeros_like(flat)
-        size = int(np.clip(len(X) // 12, 32, 256))
+        size = int(np.clip(len(X) // BATCHES_PER_EPOCH, *BATCH_SIZES))
         n_batches = -(-len(X) // size)
-        n_steps = max(self.epochs * n_batches, 5 * self.epochs)
-        decay = self.weight_decay * (400 / max(len(X), 200)) ** 0.8
+        n_steps = self.epochs * max(n_batches, LEAST_STEPS_PER_EPOCH)
+        decay = self.weight_decay * (DECAY_ROWS / max(len(X), FEWEST_ROWS)) ** DECAY_BY_ROWS
         shares = self.shares_upto_[self.cuts_]
-        variance, unexplained = float(np.mean(shares * (1 - shares))) + 1e-9, 1.0
+        variance, unexplained = float(np.mean(shares * (1 - shares))) + TINY, 1.0
         for step in range(n_steps):
             if step % n_batches == 0:
                 batches = np.array_split(random.permutation(len(X)), n_batches)
             rows = batches[step % n_batches]
-            answers, trace = self._forward(layers, inputs[rows])
+            answers, trace = self._forward(layers, X[rows])
             misses = answers - below[rows]
             errors = misses * counts[rows, None]
             _backward(layers, gradients, trace, errors)
-            unexplained += 0.1 * (min(1, float(np.mean(misses * errors)) / variance) - unexplained)
-            mean += 0.1 * (gradient - mean)
-            square += 0.02 * (gradient * gradient + 1e-12 - square)
+            in_batch = min(1, float(np.mean(misses * errors)) / variance)
+            unexplained += NEW_FIT * (in_batch - unexplained)
+            mean += NEW_GRADIENT * (gradient - mean)
+            square += NEW_SQUARE * (gradient * gradient + TINY**2 - square)
             done = (step + 1) / (n_steps + 1)
-            rate = self.learning_rate * min(10 * done, (1 - done) / 0.9)
-            flat /= 1 + rate * decay * unexplained**1.5
+            rate = self.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            flat /= 1 + rate * decay * unexplained**DECAY_BY_NOISE
             flat -= rate * mean / np.sqrt(square)
         self.layers_ = [layer.astype(float) for layer in layers]
 
@@ -90,8 +160,7 @@ class OrdinalNetwork(OrderedClassifier):
         return self._between_cuts(self._forward(self.layers_, self._inputs(X))[0], self.cuts_)
 
     def _inputs(self, X: Array) -> Array:
-        """Standardise, and draw far values in."""
-        return (2 * np.arcsinh((X - self.origin_) / self.unit_ / 2)).astype(np.float32)
+        return self.scaler_.transform(X).astype(np.float32)
 
     def _forward(self, layers: list[Array], signal: Array) -> tuple[Array, list[Any]]:
         """Return the probability below each cut, and each layer's input with its slope."""
@@ -102,7 +171,7 @@ class OrdinalNetwork(OrderedClassifier):
             signal = total * gate
             trace.append((signal, gate + signal * (1 - gate)))
         outputs = signal @ layers[-1][:-1] + layers[-1][-1]
-        prior = logit(self.shares_upto_[self.cuts_].clip(1e-6, 1 - 1e-6)).astype(signal.dtype)
+        prior = logit(self.shares_upto_[self.cuts_].clip(TINY, 1 - TINY)).astype(signal.dtype)
         return _sigmoid(outputs[:, 1:] + outputs[:, :1] + prior), trace
 
 

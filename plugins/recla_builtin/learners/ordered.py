@@ -39,6 +39,15 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
+        X, labels, weights = self._read_classes(X, y, sample_weight, class_values)
+        if len(self.classes_) > 1:
+            self._fit(X, labels, weights)
+        return self
+
+    def _read_classes(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, class_values: ArrayLike | None
+    ) -> tuple[Any, Array, Array | None]:
+        """Describe the classes, and return the rows of positive weight with labels 0 to k-1."""
         X, labels, weights = check_training(self, X, y, sample_weight, **self._input_checks())
         weights = None if weights is None else weights / weights.mean()
         values = np.arange(len(self.classes_)) if class_values is None else class_values
@@ -49,9 +58,7 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
             )
         totals = np.bincount(labels, weights).cumsum()
         self.shares_upto_ = totals / totals[-1]
-        if len(self.classes_) > 1:
-            self._fit(X, labels, weights)
-        return self
+        return X, labels, weights
 
     def predict_proba(self, X: Any) -> Array:
         """Return the probability of each class, in the order of ``classes_``."""
