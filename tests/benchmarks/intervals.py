@@ -1,4 +1,4 @@
-"""Coverage and width of 90% intervals, beside MAPIE's cross-conformal ones."""
+"""Coverage and width of 90% intervals beside MAPIE's, the totals of the means, and the tails."""
 
 from time import process_time
 
@@ -21,12 +21,14 @@ from sklearn.tree import DecisionTreeRegressor
 
 from recla_core import ReclaRegressor
 
+QUICK = ["scorecard", "tree", "knn", "lda", "linear", "naive_bayes"]
 MATCHING_REGRESSOR = {
+    "scorecard": LinearRegression(),
+    "tree": DecisionTreeRegressor(random_state=0),
     "knn": make_pipeline(StandardScaler(), KNeighborsRegressor()),
     "lda": LinearRegression(),
     "linear": LinearRegression(),
     "naive_bayes": LinearRegression(),
-    "tree": DecisionTreeRegressor(random_state=0),
     "logistic": LinearRegression(),
     "forest": RandomForestRegressor(max_features=0.5, random_state=0),
     "ordinal_forest": ExtraTreesRegressor(random_state=0),
@@ -39,7 +41,11 @@ MATCHING_REGRESSOR = {
 
 
 def ours(learner):
-    return lambda X, y, new: ReclaRegressor(learner).fit(X, y).predict_interval(new)
+    def fit_predict(X, y, new):
+        predicted = ReclaRegressor(learner).fit(X, y).predict_distribution(new)
+        return np.c_[predicted.quantile([0.05, 0.95, 0.01, 0.99]), predicted.mean()]
+
+    return fit_predict
 
 
 def mapie(learner):
@@ -52,26 +58,53 @@ def mapie(learner):
     return fit_predict
 
 
-def measure(data, fit_predict):
+def interval_figures(results):
     """Return each table's coverage, and its mean width."""
-    results = [pooled(X, y, fit_predict) for _, X, y in data]
-    return np.array([(coverage(y, *ends.T), np.diff(ends).mean()) for y, ends in results]).T
+    return np.array([(coverage(y, *a[:, :2].T), np.diff(a[:, :2]).mean()) for y, a in results]).T
+
+
+def tail_figures(results):
+    """Return the mean shares of rows below the 1% quantile and above the 99% one."""
+    return np.mean([[np.mean(y < a[:, 2]), np.mean(y > a[:, 3])] for y, a in results], axis=0)
+
+
+def total_is_off(y, means):
+    """Say whether the means miss the total by over 3%, and by over two standard errors too."""
+    misses = means - y
+    return abs(misses.sum()) > max(0.03 * abs(y.sum()), 2 * misses.std() * np.sqrt(len(y)))
 
 
 def rows(data, learners):
+    names = [name for name, _, _ in data]
     for learner in learners:
         start = process_time()
-        covered, widths = measure(data, ours(learner))
+        results = [pooled(X, y, ours(learner)) for _, X, y in data]
         seconds = round(process_time() - start)
-        peer_covered, peer_widths = measure(data, mapie(learner))
-        lowest = f"{covered.min():.3f} ({data[covered.argmin()][0]})"
-        ratio = geometric_mean(widths / peer_widths)
-        yield f"`{learner}`", covered.mean(), lowest, peer_covered.mean(), ratio, seconds
+        covered, widths = interval_figures(results)
+        peer_covered, peer_widths = interval_figures(
+            pooled(X, y, mapie(learner)) for _, X, y in data
+        )
+        off = [
+            f"{name} ({answers[:, 4].sum() / y.sum() - 1:+.1%})"
+            for name, (y, answers) in zip(names, results, strict=True)
+            if total_is_off(y, answers[:, 4])
+        ]
+        yield (
+            f"`{learner}`",
+            covered.mean(),
+            f"{covered.min():.3f} ({names[covered.argmin()]})",
+            peer_covered.mean(),
+            geometric_mean(widths / peer_widths),
+            *(f"{share:.1%}" for share in tail_figures(results)),
+            ", ".join(off) or "none",
+            seconds,
+        )
 
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--learners", nargs="*", default=list(MATCHING_REGRESSOR))
+    parser.add_argument("--learners", nargs="*", default=QUICK, choices=MATCHING_REGRESSOR)
     options = parser.parse_args()
-    header = ["Learner", "Mean coverage", "Lowest", "MAPIE's mean", "Width over MAPIE's", "CPU s"]
+    header = ["Learner", "Mean coverage", "Lowest", "MAPIE's mean", "Width over MAPIE's"]
+    header += ["Below 1%", "Above 99%", "Totals that miss", "CPU s"]
     print_table(header, rows(list(tables(options.folder, options.tables)), options.learners))

@@ -156,6 +156,9 @@ class OrdinalNetwork(OrderedClassifier):
             flat -= rate * mean / np.sqrt(square)
         self.layers_ = [layer.astype(float) for layer in layers]
 
+    def _input_checks(self) -> dict[str, Any]:
+        return {**super()._input_checks(), "dtype": np.float64}
+
     def _probabilities(self, X: Any) -> Array:
         return self._between_cuts(self._forward(self.layers_, self._inputs(X))[0], self.cuts_)
 
