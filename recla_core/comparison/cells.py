@@ -9,6 +9,8 @@ import polars as pl
 if TYPE_CHECKING:
     from recla_core.comparison.results import Comparison
 
+MAX_COLUMNS = 5  # Of errors with their spreads, which is what a page holds.
+
 
 class Markup(NamedTuple):
     """How a format escapes users' text, and its templates for bold and for a spread."""
@@ -30,6 +32,11 @@ def error_cells(comparison: "Comparison", markup: Markup) -> dict[str, list[str]
         cell = absent if mean is None else _cell(mean, std, is_best, markup)
         cells.setdefault(table, []).append(cell)
     return cells
+
+
+def lists_methods_downward(comparison: "Comparison") -> bool:
+    """Say whether a table is narrower with a row for each method, where that is needed."""
+    return len(comparison.methods) > max(MAX_COLUMNS, comparison.folds["table"].n_unique())
 
 
 def caption(comparison: "Comparison", markup: Markup) -> str:

@@ -1,9 +1,8 @@
 """A comparison as LaTeX tables, in the style of the package booktabs."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from recla_core.comparison.cells import Markup, caption, error_cells
+from recla_core.comparison.cells import Markup, caption, error_cells, lists_methods_downward
 from recla_core.text import printable
 
 if TYPE_CHECKING:
@@ -32,24 +31,24 @@ def as_latex(comparison: "Comparison") -> str:
 
 def _table(comparison: "Comparison") -> str:
     methods, ranks = comparison.methods, comparison.ranks
-    cells = error_cells(comparison, _LATEX)
+    grid = [
+        ["", *map(_LATEX.text, methods)],
+        *([_LATEX.text(table), *row] for table, row in error_cells(comparison, _LATEX).items()),
+        ["Average rank", *(f"{ranks[name]:.2f}" if name in ranks else "" for name in methods)],
+    ]
+    if is_turned := lists_methods_downward(comparison):
+        grid = [*map(list, zip(*grid, strict=True))]
+    grid[0][0] = "Method" if is_turned else "Table"
+    header, *rows = (" & ".join(cells) + r" \\" for cells in grid)
+    if not is_turned:
+        rows.insert(-1, r"\midrule")
     lines = [
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{caption(comparison, _LATEX)}}}",
-        rf"\begin{{tabular}}{{l{'r' * len(methods)}}}",
-        r"\toprule",
-        _row("Table", [*map(_LATEX.text, methods)]),
-        r"\midrule",
-        *(_row(table, row) for table, row in cells.items()),
-        r"\midrule",
-        _row("Average rank", [f"{ranks[name]:.2f}" if name in ranks else "" for name in methods]),
-        r"\bottomrule",
+        rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
+        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
         r"\end{tabular}",
         r"\end{table}",
     ]
     return "\n".join(lines)
-
-
-def _row(name: str, cells: Sequence[str]) -> str:
-    return " & ".join([_LATEX.text(name), *cells]) + r" \\"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from recla_core.comparison.cells import Markup, caption, error_cells
+from recla_core.comparison.cells import Markup, caption, error_cells, lists_methods_downward
 from recla_core.comparison.statistics import ALPHA
 from recla_core.text import counted, printable
 
@@ -34,11 +34,12 @@ def _errors(comparison: "Comparison") -> Iterator[str]:
     yield "## Errors"
     yield caption(comparison, markup)
     n_names = 2 if comparison.targets else 1
-    rows = [
-        [*map(_text, [table, comparison.targets.get(table, "")][:n_names]), *cells]
-        for table, cells in error_cells(comparison, markup).items()
-    ]
-    yield _table([*["Table", "Target"][:n_names], *map(_text, comparison.methods)], rows, n_names)
+    grid = [[*["Table", "Target"][:n_names], *map(_text, comparison.methods)]]
+    for table, cells in error_cells(comparison, markup).items():
+        grid.append([*map(_text, [table, comparison.targets.get(table, "")][:n_names]), *cells])
+    if lists_methods_downward(comparison):
+        grid, n_names = [*map(list, zip(*grid, strict=True))], 1
+    yield _table(grid[0], grid[1:], n_names)
 
 
 def _ranks(comparison: "Comparison") -> Iterator[str]:

@@ -89,8 +89,11 @@ class Comparison:
         return attrs.evolve(self, folds=folds.select(*FOLD_COLUMNS), metric=metric)
 
     def as_loss(self, values: Any) -> Any:
-        """Make lower better: return the values, or their distances from the ideal."""
-        return abs(values - self.ideals[self.metric]) if self.metric in self.ideals else values
+        """Turn values of the metric into ones whose ratios count, and of which lower is better."""
+        if self.metric in self.ideals:
+            return abs(values - self.ideals[self.metric])
+        # The target's unit adds a constant to a log-likelihood, where it multiplies an error.
+        return np.e**values if self.metric == "nll" else values
 
     @cached_property
     def errors(self) -> pl.DataFrame:
@@ -217,7 +220,8 @@ class Comparison:
         """Sum each method up in one number that is fair to tables of any unit, and name it."""
         tables, methods, _ = self._ranked
         if len(tables) > 1 and self.relative_errors:
-            return self.relative_errors, f"{self.metric} over each table's best (geometric mean)"
+            name = "exp(nll)" if self.metric == "nll" else self.metric
+            return self.relative_errors, f"{name} over each table's best (geometric mean)"
         ranked = self.errors.filter(pl.col("table").is_in(tables), pl.col("method").is_in(methods))
         means = ranked.group_by("method", maintain_order=True).agg(pl.mean("mean"))
         return dict(means.rows()), f"Mean {self.metric}"

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from recla_core.arrays import Floats, Integers
+from recla_core.data.encoding import Feature
 from recla_core.distributions.marginal import Classes, Marginal
 from recla_core.fitting.learning import (
     about_classes,
@@ -14,6 +15,8 @@ from recla_core.fitting.learning import (
     resolve_learner,
     settings_of,
 )
+from recla_core.hooks.contracts import PreparingLearner, ReadableLearner, implements
+from recla_core.rules.card import Card
 from recla_core.rules.tree_nodes import TreeNodes
 from recla_core.testing import inputs
 from recla_core.testing.runner import (
@@ -51,7 +54,7 @@ def learner_checks(learner: Any) -> list[Check]:
         Check("one_row", "A row gets the same answer alone as in a batch.", _one_row, [usual]),
         Check("fitted_copy", "A fitted model survives pickling.", _pickles_fitted, [usual]),
         Check("prepare", "prepare answers as fit does.", _prepares, [usual, *weighted]),
-        Check("rules", "rules gives text or a valid TreeNodes.", _describes, [usual]),
+        Check("rules", "rules gives text, a valid TreeNodes or a Card.", _describes, [usual]),
         *shared_checks(_answer, weighted),
     ]
 
@@ -66,6 +69,10 @@ def _classes(target: Floats, y: Integers, sample_weight: Floats | None) -> Class
     return Marginal.of(target, sample_weight)[0].classes(np.array(cuts))
 
 
+def _features(X: Floats) -> tuple[Feature, ...]:
+    return tuple(Feature(column, "value") for column in range(X.shape[1]))
+
+
 def _fit(
     learner: Any,
     X: Floats,
@@ -75,7 +82,10 @@ def _fit(
     target: Floats | None = None,
 ) -> Any:
     target = _target(y) if target is None else target
-    offered = about_classes(_classes(target, y, sample_weight), target)
+    offered = {
+        **about_classes(_classes(target, y, sample_weight), target),
+        "features": _features(X),
+    }
     return fit_estimator(
         resolve_learner(learner, 0), X, y, sample_weight, setting=setting, **offered
     )
@@ -109,11 +119,11 @@ def _pickles_fitted(learner: Any, X: Floats, y: Integers) -> None:
 
 
 def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None = None) -> None:
-    if not hasattr(learner, "prepare"):
+    if not implements(learner, PreparingLearner):
         raise NotApplicable("It has no prepare.")
     learner, X_test = resolve_learner(learner, 0), X[:20] + 0.0123
     target = _target(y)
-    answer = prepare(learner, X.copy(), X_test.copy(), target, sample_weight)
+    answer = prepare(learner, X.copy(), X_test.copy(), target, sample_weight, _features(X))
     # One prepared fold serves many candidates, so each must leave nothing behind.
     for labels in (y, y.clip(max=1), y):
         answers = list(answer(labels, _classes(target, labels, sample_weight)))
@@ -126,11 +136,14 @@ def _prepares(learner: Any, X: Floats, y: Integers, sample_weight: Floats | None
 
 
 def _describes(learner: Any, X: Floats, y: Integers) -> None:
-    if not hasattr(learner, "rules"):
+    if not implements(learner, ReadableLearner):
         raise NotApplicable("It has no rules.")
     rules = _fit(learner, X, y).rules()
-    expect(isinstance(rules, str | TreeNodes), f"It gave a {type(rules).__name__}.")
+    expect(isinstance(rules, str | TreeNodes | Card), f"It gave a {type(rules).__name__}.")
     if isinstance(rules, TreeNodes):
         rules.check(X.shape[1])
+    if isinstance(rules, Card):
+        expect(np.isfinite(rules.positions(X)).all(), "Its card gives a row no finite total.")
+    if not isinstance(rules, str):
         shape = rules.probabilities.shape
         expect(shape[1:] == (y.max() + 1,), f"Its probabilities have the shape {shape}.")

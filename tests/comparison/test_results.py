@@ -161,3 +161,17 @@ def test_latex_has_the_errors_and_ranks_and_keeps_names_as_text(tmp_path):
         r"\midrule",
         r"Average rank & 1.00 & 2.00 &  \\",
     ]
+
+
+def test_many_methods_go_down_the_page():
+    comparison = comparison_of([range(10, 16)], "abcdef", ["t"])
+    assert "| f     |     15.00 ± 1.41 |" in str(comparison)
+    assert r"f & 15.00 $\pm$ 1.41 & 6.00 \\" in comparison.to_latex()
+
+
+def test_a_tables_unit_changes_no_test_of_log_likelihoods():
+    nll = np.log(WORKED)
+    plain = comparison_of(WORKED)
+    shifted = comparison_of(nll - np.arange(8)[:, None], metric="nll")
+    assert shifted.pairs.equals(plain.pairs)
+    assert shifted.relative_errors == pytest.approx(plain.relative_errors)

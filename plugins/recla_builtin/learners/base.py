@@ -73,14 +73,14 @@ class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
             From training labels, 0 to k-1, to the test rows' probabilities.
         """
         study = self._begin(X_train, sample_weight)
-        view = self._view(self.scaler_.transform(X_test))
+        view = self._view(self._scaled(X_test))
         return lambda labels: self._answer(self._learn(study, labels), view)
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's probability of each class in ``classes_``."""
         check_is_fitted(self, "model_")
         X = validate_data(self, X, reset=False, **self._input_format())
-        return self._answer(self.model_, self._view(self.scaler_.transform(X)))
+        return self._answer(self.model_, self._view(self._scaled(X)))
 
     def predict(self, X: Any) -> Any:
         """Return each row's most probable class."""
@@ -95,9 +95,12 @@ class SharedWorkClassifier(ClassifierMixin, BaseEstimator):
     def _input_format(self) -> dict[str, Any]:
         return {"accept_sparse": "csr" if self._takes_sparse else False, "dtype": np.float64}
 
+    def _scaled(self, X: Any) -> Any:
+        return self.scaler_.transform(X)
+
     def _begin(self, X: Any, weights: Floats | None) -> Any:
         self.scaler_ = Scaler.fit(X, self._scaling(), weights)
-        return self._study(self.scaler_.transform(X), weights)
+        return self._study(self._scaled(X), weights)
 
     def _check_training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Integers, Any]:
         return check_training(self, X, y, sample_weight, **self._input_format())
