@@ -1,9 +1,13 @@
-"""One column of a raw table: decide what it holds, and turn it into floats."""
+"""One column of a raw table: decide what it holds, and turn it into floats.
+
+Text is judged and read by the code that reads files. That needs polars, which is slow to import,
+so it is loaded only when a column has text that calls for it.
+"""
 
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -13,17 +17,14 @@ import narwhals as nw
 import numpy as np
 
 from recla_core.arrays import Floats
+from recla_core.data.categories import FEW_CATEGORIES as FEW_CATEGORIES
+from recla_core.data.categories import GAPS, learn_categories, loosely, speller
 
-FEW_CATEGORIES = 32
 UNKNOWN = -1.0
 SECONDS_PER_DAY = 86_400
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_ISO_MONTH = re.compile(r"[12]\d{3}-\d\d")
-_SPELT = {
-    "dates": re.compile(r"(\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?)( .*)?"),
-    "numbers": re.compile(r"[-+]?[$€£]? ?(0|[1-9]\d*)(,\d{3})*([.,]\d+)? ?[%$€£]?"),
-}
-_PADDED_CODE = re.compile(r"0\d+")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)")
+_IN_A_SECOND = {"s": ("", 1), "ms": ("milli", 1e3), "us": ("micro", 1e6), "ns": ("nano", 1e9)}
+_NO_NOTATION: Mapping[str, str] = {}
 
 
 @attrs.frozen
@@ -37,110 +38,154 @@ class Column:
     kind: str
     categories: tuple[str, ...] = attrs.field(default=(), repr=False)
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing was learnt from the column, so that it may hold anything."""
+        return self.kind == "category" and not self.categories
+
     @cached_property
     def _codes(self) -> dict[str, float]:
         return {text: float(code) for code, text in enumerate(self.categories)}
 
-    def read(self, series: Any) -> Floats:
-        """Return numbers, days since 1970 or category codes, with NaN for a gap."""
-        if isinstance(series, nw.Series) and self.kind == declared_kind(series) != "category":
-            return _read_typed(series)
-        if self.kind == "category" and not self.categories and isinstance(series, nw.Series):
-            return np.full(len(series), UNKNOWN)
-        if self.kind == "category" and _is_polars_text(series):
-            # Without a Python object for each row.
-            texts = series.drop_nulls().unique().to_list()
-            codes = [np.nan if _is_gap(text) else self._codes.get(text, UNKNOWN) for text in texts]
-            if texts:
-                return _read_typed(series.replace_strict(texts, codes, return_dtype=nw.Float64))
-        converters: dict[str, Callable[[Any], float]] = {
-            "number": _number,
-            "date": _days,
-            "category": lambda cell: self._codes.get(_text(cell), UNKNOWN),
-        }
-        cells, convert = _cells(series), converters[self.kind]
-        floats = {}
+    @cached_property
+    def _spell(self) -> Callable[[str], str]:
+        return speller(self.categories)
+
+    def read(self, series: Any, notation: Mapping[str, str] = _NO_NOTATION) -> Floats:
+        """Return numbers, days since 1970 or category codes, with NaN for a gap.
+
+        `notation` says how the column was written at the fit.
+        """
+        if self.kind == "category":
+            codes = self._read_categories(series)
+            if "gap" in notation:
+                return np.where(np.isnan(codes), self._codes[notation["gap"]], codes)
+            return codes
+        if isinstance(series, nw.Series) and self.kind == declared_kind(series):
+            in_hours = series.dtype == nw.Duration and notation.get("unit") == "hh:mm"
+            return _read_typed(series) / 3600 if in_hours else _read_typed(series)
+        cells, floats, spelt = _cells(series), {}, []
         for cell in _count(self.name, cells):
             try:
-                floats[cell] = np.nan if _is_gap(cell) else convert(cell)
+                floats[cell] = np.nan if _is_gap(cell) else _STORED[self.kind](cell)
             except (TypeError, ValueError):
-                raise ValueError(
-                    f"Column {self.name!r} holds {self.kind}s, but row {cells.index(cell)} "
-                    f"(counting from 0) has {cell!r}. Correct it or leave the cell empty."
-                ) from None
+                spelt.append(cell)
+        if spelt:
+            values, _ = _convert(self.name, self.kind, spelt, cells, notation)
+            floats.update(zip(spelt, values.tolist(), strict=True))
         return np.fromiter(map(floats.__getitem__, cells), float, len(cells))
+
+    def _read_categories(self, series: Any) -> Floats:
+        if _is_long_polars_text(series) and (texts := series.drop_nulls().unique().to_list()):
+            codes = list(map(self._code, texts))
+            return _read_typed(series.replace_strict(texts, codes, return_dtype=nw.Float64))
+        cells = _cells(series)
+        floats = {cell: self._code(cell) for cell in _count(self.name, cells)}
+        return np.fromiter(map(floats.__getitem__, cells), float, len(cells))
+
+    def _code(self, cell: Any) -> float:
+        if _is_gap(cell):
+            return np.nan
+        text = self._spell(_text(cell))
+        if text in self._codes:
+            return self._codes[text]
+        return np.nan if self.categories and _is_word_for_gap(text) else UNKNOWN
 
 
 def declared_kind(series: nw.Series[Any]) -> str:
     """Return the kind that a series's type implies."""
-    if series.dtype.is_numeric() or series.dtype in (nw.Boolean, nw.Duration):
+    dtype = series.dtype
+    if dtype.is_numeric() or dtype in (nw.Boolean, nw.Duration):
         return "number"
-    return "date" if series.dtype in (nw.Date, nw.Datetime) else "category"
+    return "date" if dtype in (nw.Date, nw.Datetime) else "category"
 
 
-def learn_column(name: str, series: Any) -> Column:
-    """Decide what a narwhals series or a numpy column holds."""
+def learn_column(name: str, series: Any) -> tuple[Column, dict[str, str]]:
+    """Decide what a narwhals series or a numpy column holds, and say how it is written."""
     in_frame = isinstance(series, nw.Series)
     if in_frame and declared_kind(series) != "category":
-        return Column(name, declared_kind(series))
-    counts = {cell: n for cell, n in _count(name, _cells(series)).items() if not _is_gap(cell)}
+        is_empty = series.null_count() == len(series)
+        return Column(name, "category" if is_empty else declared_kind(series)), {}
+    cells = _cells(series)
+    counts = {cell: n for cell, n in _count(name, cells).items() if not _is_gap(cell)}
+    if not counts:
+        return Column(name, "category"), {}
     if not (in_frame and series.dtype in (nw.Categorical, nw.Enum)):
-        if counts and _mostly([_converts(_days, cell) for cell in counts]):
-            return Column(name, "date")
-        if _holds_numbers(list(counts), in_frame):
-            return Column(name, "number")
-        _refuse_spelt_values(name, list(counts))
+        for kind, convert in _STORED.items():
+            if all(_converts(convert, cell) for cell in counts):
+                return Column(name, kind), {}
+        if (kind := _kind_of_text(name, cells, counts)) != "category":
+            spelt = [cell for cell in counts if not _converts(_STORED[kind], cell)]
+            values, notation = _convert(name, kind, spelt, cells, {})
+            is_empty = len(spelt) == len(counts) and np.isnan(values).all()
+            return (Column(name, "category"), {}) if is_empty else (Column(name, kind), notation)
     texts: Counter[str] = Counter()
     for cell, n in counts.items():
         texts[_text(cell)] += n
-    return Column(name, "category", tuple(sorted(text for text, n in texts.items() if n > 1)))
+    categories = learn_categories(texts)
+    # pandas reads a word such as NA as a gap, which must find the category that the word became.
+    words = [text for text in categories if _is_word_for_gap(text)]
+    has_gaps = sum(counts.values()) < len(cells)
+    notation = {"gap": words[0]} if len(words) == 1 and not has_gaps else {}
+    return Column(name, "category", categories), notation
 
 
-def _mostly(fits: list[bool]) -> bool:
-    # A stray word among many numbers or dates is a mistake to report, not a sign of categories.
-    return sum(fits) >= (0.9 if len(fits) > FEW_CATEGORIES else 1) * len(fits)
+def _kind_of_text(name: str, cells: list[Any], filled: Mapping[Any, int]) -> str:
+    import polars as pl
+
+    from recla_core.data.kinds import infer_kind
+
+    texts = {cell: _text(cell) for cell in filled}
+    return infer_kind(pl.Series(name, list(map(texts.get, cells)), pl.String))
 
 
-def _holds_numbers(cells: list[Any], in_frame: bool) -> bool:
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    if any(map(_PADDED_CODE.fullmatch, texts)):
-        return False
-    few_texts = in_frame and texts and len(cells) <= FEW_CATEGORIES
-    return not few_texts and _mostly([_converts(_number, cell) for cell in cells])
+def _convert(
+    name: str, kind: str, spelt: list[Any], cells: list[Any], at_fit: Mapping[str, str]
+) -> tuple[Floats, dict[str, str]]:
+    """Read the `spelt` ones among a column's cells as a file's, and say how they are written."""
+    import polars as pl
+
+    from recla_core.data.converting import Converter
+
+    converter = Converter(
+        lambda n: f"row {cells.index(spelt[n])} (counting from 0)",
+        hints={} if at_fit else {name: " To fit on it as categories, give it a categorical type."},
+        at_fit={name: dict(at_fit)},
+    )
+    texts = pl.DataFrame([pl.Series("", list(map(_text, spelt))).alias(name)])
+    table = converter.convert(texts, pl.int_range(len(spelt), eager=True), {name: kind})
+    values = _read_typed(nw.from_native(table.to_series(), series_only=True))
+    return values, converter.notation(table)[name]
 
 
-def _refuse_spelt_values(name: str, cells: list[Any]) -> None:
-    """Refuse text such as 3/4/2024 or 9,120: as categories, its order would be lost."""
-    texts = [str(cell).strip() for cell in cells[:1000]]
-    for what, pattern in _SPELT.items():
-        if len(texts) > FEW_CATEGORIES and _mostly([bool(pattern.fullmatch(t)) for t in texts]):
-            raise ValueError(
-                f"Column {name!r} holds {what} written as text, such as {texts[0]!r}. Convert it, "
-                "or read the file with read_table. To keep it as it is, give it a categorical type."
-            )
-
-
-def _is_polars_text(series: Any) -> bool:
+def _is_long_polars_text(series: Any) -> bool:
+    """Say whether a column is quicker to read without a Python object for each row."""
     in_polars = isinstance(series, nw.Series) and series.implementation.is_polars()
-    return in_polars and series.dtype == nw.String
+    return in_polars and len(series) > 1000 and series.dtype == nw.String
 
 
 def _read_typed(series: nw.Series[Any]) -> Floats:
-    if series.dtype in (nw.Date, nw.Datetime):
-        if getattr(series.dtype, "time_zone", None):  # Weekdays and hours go by the local clock.
+    dtype = series.dtype
+    if dtype in (nw.Date, nw.Datetime):
+        if getattr(dtype, "time_zone", None):  # Weekdays and hours go by the local clock.
             series = series.dt.replace_time_zone(None)
         return _read_typed(series.dt.timestamp("ms")) / (1000 * SECONDS_PER_DAY)
-    if series.dtype == nw.Duration:
-        return _read_typed(series.dt.total_milliseconds()) / 1000
-    return np.asarray(series.cast(nw.Float64).to_numpy(), dtype=float)
+    if isinstance(dtype, nw.Duration):
+        prefix, in_a_second = _IN_A_SECOND[dtype.time_unit]
+        return _read_typed(getattr(series.dt, f"total_{prefix}seconds")()) / in_a_second
+    # Arrow refuses to cast a whole number that a float can't hold exactly, and numpy doesn't.
+    is_plain = dtype.is_integer() or dtype.is_float()
+    return np.asarray((series if is_plain else series.cast(nw.Float64)).to_numpy(), dtype=float)
 
 
 def _cells(series: Any) -> list[Any]:
     if not isinstance(series, nw.Series):
-        return (series.astype("M8[us]") if series.dtype.kind == "M" else series).tolist()
+        # In nanoseconds, numpy's times would come out of tolist() as whole numbers.
+        return list(series) if series.dtype.kind in "Mm" else series.tolist()
     cells = series.to_list()
-    for row in np.flatnonzero(series.is_null().to_numpy()):
-        cells[row] = None
+    if series.implementation.is_pandas_like():
+        for row in np.flatnonzero(series.is_null().to_numpy()):
+            cells[row] = None
     return cells
 
 
@@ -161,6 +206,10 @@ def _is_gap(cell: Any) -> bool:
     return cell is None or str(cell == cell) != "True"
 
 
+def _is_word_for_gap(text: str) -> bool:
+    return loosely(text) in GAPS and any(map(str.isalpha, text))
+
+
 def _converts(convert: Callable[[Any], float], cell: Any) -> bool:
     try:
         convert(cell)
@@ -170,22 +219,28 @@ def _converts(convert: Callable[[Any], float], cell: Any) -> bool:
 
 
 def _number(cell: Any) -> float:
+    if isinstance(cell, str):
+        raise TypeError("Text is no stored number.")
     if isinstance(cell, dt.time):
         return cell.hour + cell.minute / 60 + cell.second / 3600
-    if isinstance(cell, str) and "_" in cell:
-        raise ValueError("Python alone reads 1_2 as twelve")
+    if isinstance(cell, np.timedelta64):
+        return float(cell / np.timedelta64(1, "s"))
     return cell.total_seconds() if isinstance(cell, dt.timedelta) else float(cell)
 
 
 def _days(cell: Any) -> float:
     if hasattr(cell, "start_time"):  # A pandas Period.
         cell = cell.start_time
-    elif isinstance(cell, str) and _ISO_MONTH.fullmatch(cell):
-        cell = dt.date.fromisoformat(f"{cell}-01")
+    elif isinstance(cell, np.datetime64):
+        cell = cell.astype("M8[us]").item()
     elif isinstance(cell, str) and _ISO_DATE.match(cell):
         cell = dt.datetime.fromisoformat(cell)
     moment = cell if isinstance(cell, dt.datetime) else dt.datetime.combine(cell, dt.time())
     return moment.replace(tzinfo=dt.UTC).timestamp() / SECONDS_PER_DAY
+
+
+_STORED: dict[str, Callable[[Any], float]] = {"date": _days, "number": _number}
+"""For each kind, the reader of cells whose meaning is beyond doubt."""
 
 
 def _text(cell: Any) -> str:

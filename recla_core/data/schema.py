@@ -1,5 +1,6 @@
 """The columns that a model was fitted on, and how a new table is matched to them."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -8,8 +9,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from recla_core.arrays import Rows, surely_finite
-from recla_core.data.columns import Column, declared_kind, learn_column
+from recla_core.arrays import Floats, Rows, surely_finite
+from recla_core.data.columns import UNKNOWN, Column, declared_kind, learn_column
+from recla_core.data.conventions import Notation
+from recla_core.data.notes import note
+from recla_core.text import quoted
 
 MAX_COLUMNS = 10_000
 
@@ -19,12 +23,25 @@ class Schema:
     """Names and kinds of the columns. Nothing in it depends on the target.
 
     With `named`, a frame's columns are matched by name; otherwise by position. With `raw`, the
-    table goes unconverted to an estimator that prepares its own input.
+    table goes unconverted to an estimator that prepares its own input. `notation` says how
+    the columns were written, so that new cells are read in the same way.
     """
 
     columns: tuple[Column, ...]
     named: bool
     raw: bool
+    notation: Notation = attrs.field(factory=dict, hash=False, repr=False)
+
+    @property
+    def needed(self) -> list[Column]:
+        """The columns that a new table must have."""
+        return [column for column in self.columns if self.raw or not column.is_idle]
+
+    def with_notation(self, notation: Notation) -> "Schema":
+        """Add what `read_table` found in the file that the columns came from."""
+        names = {**self.notation, **notation}
+        merged = {name: self.notation.get(name, {}) | notation.get(name, {}) for name in names}
+        return attrs.evolve(self, notation=merged)
 
     def read(self, X: Any, owner: str = "the model") -> Rows:
         """Return one float column for each of `columns`; a gap is NaN."""
@@ -43,19 +60,34 @@ class Schema:
         else:
             matrix = np.empty(table.shape, order="F")
             for index, series in enumerate(_series(table)):
-                matrix[:, index] = self.columns[index].read(series)
+                matrix[:, index] = self._read_column(self.columns[index], series)
         self._refuse_infinity(matrix)
         return matrix
+
+    def _read_column(self, column: Column, series: Any) -> Floats | float:
+        if column.is_idle:
+            return UNKNOWN
+        values = column.read(series, self.notation.get(column.name, {}))
+        if column.categories and not (values >= 0).any() and (values == UNKNOWN).any():
+            note(
+                f"No value in column {column.name!r} is a category that the model learnt. "
+                f"It knows {quoted(column.categories, 5)}."
+            )
+        return values
 
     def _select(self, frame: nw.DataFrame[Any]) -> nw.DataFrame[Any]:
         given = {str(name): index for index, name in enumerate(frame.columns)}
         wanted = [column.name for column in self.columns]
-        if missing := [name for name in wanted if name not in given]:
+        if wanted == list(given):
+            return frame
+        if missing := [column.name for column in self.needed if column.name not in given]:
             raise ValueError(
-                f"The table lacks the column{'s' * (len(missing) > 1)} "
-                f"{', '.join(map(repr, missing[:10]))}, which the model was fitted on."
+                f"The table lacks the column{'s' * (len(missing) > 1)} {quoted(missing, 10)}, "
+                "which the model was fitted on."
             )
-        return frame if wanted == list(given) else frame[:, [given[name] for name in wanted]]
+        if idle := [name for name in wanted if name not in given]:
+            return self._select(frame.with_columns(nw.lit(0).alias(name) for name in idle))
+        return frame[:, [given[name] for name in wanted]]
 
     def _refuse_infinity(self, matrix: Rows) -> None:
         values = matrix.data if sparse.issparse(matrix) else matrix
@@ -79,12 +111,20 @@ def learn_schema(X: Any, raw: bool) -> Schema:
     elif raw:
         columns = list(map(Column, names, map(declared_kind, _series(table))))
     else:
-        columns = list(map(learn_column, names, _series(table)))
+        learnt = list(map(learn_column, names, _series(table)))
+        notation = {column.name: written for column, written in learnt if written}
+        return Schema(tuple(column for column, _ in learnt), named, raw, notation)
     return Schema(tuple(columns), named, raw)
 
 
 def as_table(X: Any) -> Any:
     """Return a narwhals frame, a two-dimensional array or a CSR matrix."""
+    if isinstance(X, Mapping) and not sparse.issparse(X):
+        X = _frame_of_dict(X)
+    elif isinstance(X, list | tuple) and X and isinstance(X[0], Mapping):
+        X = _frame_of_rows(X)
+    elif np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(float if X.dtype.kind in "biuf" else object), np.nan)
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.DataFrame | nw.LazyFrame):
         return frame.collect() if isinstance(frame, nw.LazyFrame) else frame
@@ -95,6 +135,38 @@ def as_table(X: Any) -> Any:
     return check_array(
         X, accept_sparse="csr", dtype=None, ensure_all_finite=False, ensure_min_samples=0
     )
+
+
+def _frame_of_dict(X: Mapping[Any, Any]) -> Any:
+    """Take a dict as columns if each value has several cells, and else as one row."""
+    if not all(hasattr(each, "__len__") and not isinstance(each, str) for each in X.values()):
+        return _frame_of_rows([X])
+    lengths = {len(cells): name for name, cells in X.items()}
+    if len(lengths) > 1:
+        found = " and ".join(f"{name!r} has {n:,}" for n, name in lengths.items())
+        raise ValueError(f"Each column of X needs the same number of values, but {found}.")
+    return _frame({name: list(cells) for name, cells in X.items()})
+
+
+def _frame_of_rows(rows: Sequence[Any]) -> Any:
+    """Take each dict as a row. A key that only some of them lack is a gap."""
+    if others := [row for row in rows if not isinstance(row, Mapping)]:
+        raise TypeError(f"X starts with a dict, so each row must be one, not {others[0]!r}.")
+    names = dict.fromkeys(name for row in rows for name in row)
+    return _frame({name: [row.get(name) for row in rows] for name in names})
+
+
+def _frame(columns: Mapping[Any, list[Any]]) -> Any:
+    import polars as pl
+
+    def column(name: Any, cells: list[Any]) -> pl.Series:
+        # Left to itself, polars would convert mixed cells, and move times to another zone.
+        types = set(map(type, cells)) - {type(None)}
+        if all(each in (int, float) or issubclass(each, np.floating | np.int64) for each in types):
+            return pl.Series(str(name), cells, strict=False)
+        return pl.Series(str(name), cells, None if types in ({str}, {bool}) else pl.Object)
+
+    return pl.DataFrame([column(name, cells) for name, cells in columns.items()])
 
 
 def _is_numeric(table: Any) -> bool:

@@ -8,7 +8,6 @@ from recla_core.distributions.intervals import Intervals
 from recla_core.files import FilePath
 from recla_core.hooks.components import accepted, resolve
 from recla_core.search.splitting import discretize
-from recla_core.tables.converting import Converter
 from recla_core.tables.options import Options
 from recla_core.tables.reading import named_positions, training_table, with_target
 from recla_core.tables.sheet import ROW
@@ -44,23 +43,19 @@ def discretize_table(
         The other columns are as the file has them.
     intervals : Intervals
     """
-    settings, X = Options(**options), None
-    with open_table(path, [target], settings) as table:
-        [at] = table.find([target])
+    X = None
+    with open_table(path, [target], Options(**options)) as table:
+        [at] = table.find([target], alone=True)
         name = table.names[at]
-        cells = with_target(table, pl.concat(table.batches(), rechunk=True), str(at), name)
+        cells = with_target(table, table.cells(), str(at), name)
         result = pl.DataFrame(
             {table.names[n]: cells[str(n)] for n in named_positions(table, cells)}
         )
-        converter = Converter(table.sheet, settings, {})
+        converter = table.converter()
         converter.observe(result)
-        y = (
-            converter.convert(result, cells[ROW], {name: "number"})[name]
-            .cast(pl.Float64)
-            .to_numpy()
-        )
+        y = converter.convert(result, cells[ROW], {name: "number"})[name].cast(float).to_numpy()
         if "X" in accepted(resolve("splitter", splitter)):
-            X = training_table(table, cells, name, (), (), settings)[0].drop(name)
+            X = training_table(table, cells, {at: name}, (), ())[0].drop(name)
     intervals = discretize(y, splitter, n_intervals, X=X)
     classes = pl.Series(name, intervals.assign(y))
     labels = classes if numbered else pl.Series(name, intervals.labels)[classes]

@@ -1,29 +1,16 @@
-"""What a user can settle about a table file, and how the reader reports what it did."""
-
-import warnings
+"""What a user can settle about a table file."""
 
 import attrs
 
-DECIMALS = ("point", "comma")
-DATE_ORDERS = ("day-first", "month-first")
-
-Notation = dict[str, dict[str, str]]
-"""For each column, as far as its file showed them: its "unit", and its "decimal" or "dates"."""
-
-
-class TableWarning(UserWarning):
-    """A table was read, but some of it was left out or reinterpreted."""
-
-
-def note(message: str) -> None:
-    """Tell the user what the reader did."""
-    warnings.warn(message, TableWarning, stacklevel=2)
+from recla_core.data.conventions import DATE_ORDERS, DECIMALS
+from recla_core.data.notes import note as note
 
 
 @attrs.frozen(kw_only=True)
 class Options:
     """The keywords that `read_table` describes."""
 
+    header: bool | None = None
     decimal: str | None = None
     dates: str | None = None
     encoding: str = "utf-8"
@@ -36,3 +23,5 @@ class Options:
                 raise ValueError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {given!r}.")
         if self.separator is not None and len(self.separator) != 1:
             raise ValueError(f"separator must be one character, not {self.separator!r}.")
+        if not isinstance(self.header, bool | None):
+            raise ValueError(f"header must be True, False or None, not {self.header!r}.")

@@ -1,73 +1,87 @@
 """Read a table file, a part at a time, as a fitted model knows its columns."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import polars as pl
 
+from recla_core.data.kinds import as_text, match_categories
+from recla_core.data.notes import note
+from recla_core.data.schema import Schema
 from recla_core.files import FilePath
-from recla_core.tables.converting import Converter, as_text
-from recla_core.tables.kinds import match_categories
-from recla_core.tables.options import Options, note
+from recla_core.tables.options import Options
 from recla_core.tables.reading import Names, listed
 from recla_core.tables.sheet import ROW
 from recla_core.tables.table import Table, open_table
+from recla_core.tables.totals import labelled_as_total
 from recla_core.text import counted, quoted
+
+_IS_BARE = pl.all_horizontal(pl.all().is_null())
 
 
 def read_parts(
     model: Any, path: FilePath, keep: Names = (), **options: Any
 ) -> Iterator[tuple[dict[str, pl.Series], pl.DataFrame]]:
     """Yield, for each part of a file, the columns to `keep` as written and the model's X."""
-    settings = Options(**options)
-    names = [column.name for column in model.schema_.columns]
-    with open_table(path, names if model.schema_.named else [], settings) as table:
+    schema: Schema = model.schema_.with_notation(getattr(model, "notation_", {}))
+    wanted = [column.name for column in schema.needed] if schema.named else []
+    with open_table(path, wanted, Options(**options)) as table:
         kept = {table.names[n]: n for n in table.find(listed(keep))}
-        for batch, X in _model_batches(table, model, kept, settings):
+        for batch, X in _model_batches(table, schema, _positions(table, schema, kept.values())):
             yield {name: batch[str(n)] for name, n in kept.items()}, X
 
 
+def _positions(table: Table, schema: Schema, kept: Collection[int]) -> dict[str, int]:
+    """Find the columns that the model needs: by name if both sides have names, else in order."""
+    names = [column.name for column in schema.needed]
+    if schema.named and table.start:
+        return dict(zip(names, table.find(names, alone=True), strict=True))
+    # A file without a header has the names that it had at the fit only if it is as wide.
+    if any(own.get("width") == str(len(table.names)) for own in schema.notation.values()):
+        return dict(zip(names, table.find(names), strict=True))
+    positions = [n for n, name in enumerate(table.names) if name]
+    if len(positions) > len(schema.columns):
+        positions = [n for n in positions if n not in kept]
+    if len(positions) != len(schema.columns):
+        raise ValueError(
+            f"The model's columns can't be found by name, so {table.path} needs exactly its "
+            f"{counted(len(schema.columns), 'column')}, in the same order, and any that you --keep."
+        )
+    return dict(zip((column.name for column in schema.columns), positions, strict=True))
+
+
 def _model_batches(
-    table: Table, model: Any, kept: dict[str, int], options: Options
+    table: Table, schema: Schema, positions: dict[str, int]
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Yield each batch of cells, and the model's columns read from it."""
-    schema, notation = model.schema_, getattr(model, "notation_", {})
-    if schema.named:
-        positions = table.find([column.name for column in schema.columns])
-    else:
-        positions = [n for n, name in enumerate(table.names) if name]
-        if len(positions) > len(schema.columns):
-            positions = [n for n in positions if n not in kept.values()]
-        if len(positions) != len(schema.columns) or not any(map(str.isalpha, "".join(table.names))):
-            raise ValueError(
-                f"The model was fitted without column names, so {table.path} needs a header and "
-                f"exactly its {counted(len(schema.columns), 'column')}, in the same order."
-            )
-    names = [table.names[n] for n in positions]
-    columns = dict(zip(names, schema.columns, strict=True))
+    columns = {column.name: column for column in schema.needed}
     typed = {name: each.kind for name, each in columns.items() if each.kind != "category"}
-    at_fit = {name: notation.get(each.name, {}) for name, each in columns.items()}
-    converter, bare, empty = Converter(table.sheet, options, {}, at_fit), [], names
+    converter, bare, empty = table.converter(at_fit=schema.notation), [], list(columns)
     unknown: dict[str, tuple[int, str]] = {}
     for batch in table.batches():
-        frame = pl.DataFrame({table.names[n]: batch[str(n)] for n in positions})
+        frame = pl.DataFrame({name: batch[str(positions[name])] for name in columns})
         X = converter.convert(frame, batch[ROW], typed).to_dict()
         for name in columns.keys() - typed.keys():
             known = columns[name].categories
             X[name] = match_categories(as_text(X[name]), known)
-            if known and len(new := X[name].filter(~X[name].is_in(known))):
+            # The model itself speaks up about a column of which it knows no value.
+            if 0 < len(new := X[name].filter(~X[name].is_in(known))) < X[name].count():
                 n_rows, example = unknown.get(name, (0, new[0]))
                 unknown[name] = (n_rows + len(new), example)
-        rows = pl.DataFrame({each.name: X[name] for name, each in columns.items()})
-        bare.append(batch[ROW].filter(rows.select(pl.all_horizontal(pl.all().is_null()))[:, 0]))
+        if X and all(each.has_nulls() for each in X.values()):
+            bare += batch[ROW].filter(pl.DataFrame(X).select(_IS_BARE).to_series()).to_list()
         empty = [name for name in empty if not X[name].count()]
-        yield batch, rows
+        idle = batch[ROW].clear(len(batch))
+        yield batch, pl.DataFrame({each.name: X.get(each.name, idle) for each in schema.columns})
+    if labelled_as_total(batch.tail(1)).item():
+        last = table.sheet.place(batch[ROW][-1])
+        note(f"The last row, {last}, is labelled like a total. It gets a prediction all the same.")
     if empty:
         note(f"No row has a value for {quoted(empty)}, which the model uses.")
-    if len(bare_rows := pl.concat(bare)):
+    if bare:
         note(
-            f"None of the model's columns has a value in {counted(len(bare_rows), 'row')}, first "
-            f"{table.sheet.place(bare_rows[0])}. Such a row gets a prediction all the same."
+            f"None of the model's columns has a value in {counted(len(bare), 'row')}, first "
+            f"{table.sheet.place(bare[0])}. Such a row gets a prediction all the same."
         )
     for name, (n_rows, example) in sorted(unknown.items()):
         note(

@@ -170,8 +170,8 @@ def test_weekdays_go_by_the_local_clock(spell):
     frame = (
         pl.DataFrame({"t": spell(days)}) if spell is pl.Series else pd.DataFrame({"t": spell(days)})
     )
-    model = ReclaRegressor().fit(frame, (days.day_of_week >= 5) * 10)
-    assert "weekday of t is Sat to Sun" in model.rules()
+    model = ReclaRegressor("tree").fit(frame, (days.day_of_week >= 5) * 10)
+    assert "weekday of t is Sat or Sun" in model.rules()
 
 
 @pytest.mark.parametrize("spell", [lambda months: months, lambda months: months.astype(str)])
@@ -183,8 +183,8 @@ def test_months_are_dates(spell):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (pd.date_range("2024-01-01", periods=50).strftime("%m/%d/%Y"), "dates written as text"),
-        ([f"{n * 917:,}" for n in range(50)], "numbers written as text"),
+        ([f"{n % 12 + 1}/{n // 12 + 1}/2024" for n in range(50)], "02 January 2024 or"),
+        ([f"{n * 917:,}" for n in range(50)], "could be 1834 or 1.834.* Convert the column"),
         ([*pd.date_range("2024-01-01", periods=49).astype(str), "unknown"], "row 49.*'unknown'"),
     ],
 )
@@ -215,9 +215,3 @@ def test_many_categories_go_by_the_weights():
     y = np.where(wrong, 49 - truth, truth) + draw.normal(size=2000)
     model = quick("tree").fit(frame, y, sample_weight=np.where(wrong, 1e-6, 1))
     assert model.score(frame, truth) > 0.9
-
-
-def test_a_target_in_another_order_is_pointed_out(table):
-    frame, y = pd.DataFrame(table[0]), pd.Series(table[1])
-    with pytest.warns(UserWarning, match=r"y\.loc\[X\.index\]"):
-        quick("lda").fit(frame, y.sort_values())

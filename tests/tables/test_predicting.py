@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,7 +9,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from recla_core import ReclaRegressor, TableWarning, predict_table
-from recla_core.tables import table as table_module
+from recla_core.tables import sheet
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,25 @@ def test_an_odd_row_gets_a_prediction_and_a_note(saved, model, row, note):
         assert len(predict_table(model, saved(f"Zone,area,id\n2,80,b\n{row}\n"))) == 2
 
 
+@pytest.mark.parametrize("last", ["Average,100", "Total,100", ",100"])
+def test_every_row_that_is_not_empty_gets_a_prediction(saved, model, last):
+    path = saved(f"Zone,area\n2,80\n\n1,20\n,\n1,0\n{last}\n")
+    with warnings.catch_warnings(action="ignore", category=TableWarning):
+        assert predict_table(model, path, keep="area")["area"].to_list() == ["80", "20", "0", "100"]
+
+
+def test_a_column_that_the_file_has_twice_is_refused(saved, model):
+    with pytest.raises(ValueError, match="2 columns named 'area'"):
+        predict_table(model, saved("Zone,area,area\n2,80,20\n"))
+
+
+@pytest.mark.parametrize("text", ["x,id\n1,approx 3\n", "x\n1\n"])
+def test_a_column_that_taught_nothing_may_hold_anything_or_be_absent(saved, text):
+    X = pl.DataFrame({"id": [f"r{n}" for n in range(20)], "x": [0, 1] * 10})
+    model = ReclaRegressor("tree", "ep", n_intervals=2).fit(X, 5 * X["x"])
+    assert predict_table(model, saved(text))["prediction"].to_list() == [5]
+
+
 def test_a_column_with_no_value_at_all_gets_a_note(saved, model):
     with pytest.warns(TableWarning, match="No row has a value for 'area'"):
         assert len(predict_table(model, saved("Zone,area\n2,\n1,\n"))) == 2
@@ -57,7 +78,7 @@ def test_a_column_with_no_value_at_all_gets_a_note(saved, model):
 def test_rows_stay_in_order_across_batches_and_kept_cells_stay_as_written(
     saved, model, monkeypatch
 ):
-    monkeypatch.setattr(table_module, "CELLS_PER_BATCH", 1)
+    monkeypatch.setattr(sheet, "CELLS_PER_BATCH", 1)
     zones = np.random.default_rng(0).choice([1, 2], 5000)
     path = saved("id,Zone,area\n" + "".join(f"{n:05},{z},20\n" for n, z in enumerate(zones)))
     result = predict_table(model, path, keep="id")

@@ -1,17 +1,22 @@
 """Text files as people save them."""
 
+import bz2
 import datetime as dt
+import gzip
+import lzma
+import re
 
 import polars as pl
 import pytest
 
 from recla_core import TableWarning, read_table
-from recla_core.tables import table as table_module
+from recla_core.tables import sheet
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 CLEAN = "town,area,price\nOslo,70.5,1200.5\nBodø,80,-3\nOslo,,7\n"
 ROWS = [("Oslo", 70.5, 1200.5), ("Bodø", 80.0, -3.0), ("Oslo", None, 7.0)]
+QUOTED_WORDS = re.sub(r"([^\W\d]+)", r'"\1"', CLEAN)
 SAME_TABLE = {
     "clean": CLEAN,
     "byte order mark and Windows line ends": "\ufeff" + CLEAN.replace("\n", "\r\n"),
@@ -21,6 +26,14 @@ SAME_TABLE = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "quoted decimal commas": CLEAN.replace("70.5", '"70,5"').replace("1200.5", '"1200,5"'),
     "spaces after commas": CLEAN.replace(",", ", "),
+    "quoted, with semicolons": re.sub("([^,\n]+)", r'"\1"', CLEAN).replace(",", ";"),
+    "quoted words, with semicolons": QUOTED_WORDS.replace(",", ";"),
+    "quoted words, with tabs": QUOTED_WORDS.replace(",", "\t"),
+    "quoted words, padded": QUOTED_WORDS.replace(",", " , "),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",,", ",NA,").replace(",", " "),
+    "aligned": " town   area  price\n Oslo   70.5 1200.5 \n Bodø   80   -3\n Oslo      ?\t7\n",
+    "a line that names the separator": "sep=;\n" + CLEAN.replace(",", ";"),
     "a title": "Sales by price\n\n" + CLEAN,
     "a spreadsheet's title row": "Sales,,\n,,\n" + CLEAN,
     "a title that is the target's name": "Price,,\n" + CLEAN,
@@ -55,7 +68,19 @@ def test_each_way_of_saving_gives_the_same_table(saved, text):
         pytest.param("x,y\n" + "1,2\n" * 200 + "1,2,3,4,5\n", "line 202", id="wide and late"),
         ('x,y\n1,2\n"3,4\n5,6\n', "line 3"),
         ("^x$,y\n1,2\n", "for a pattern. Rename"),
-        ("x,x,y\n1,2,3\n", "2 columns named 'x'"),
+        ("x,y,y\n1,2,3\n", "2 columns named 'y'"),
+        ("x,y\n$1.5M,1\n$2M,2\n950000,3\n", "line 4 has '950000'"),
+        ("x,y\n" + "$1.5M,1\n$2M,2\n950000,3\n" * 20, "line 4 has '950000'"),
+        ("x,y\n1.5M,1\n200K,2\n3M,3\n", "line 3 has '200K'"),
+        ("x,y\n$5,2\n7,4\n", "line 3 has '7'"),
+        ("x,y\n1,5,10\n2,5,20\n", "2 fields, but line 2 has 3"),
+        ('x,y\n"a,1\nb,2\n"c,3\n', "quote in line 2"),
+        pytest.param("x,y\n" + "1,2\n" * 50 + "ask,2\n", "line 52 has 'ask'", id="one stray"),
+        pytest.param(
+            "x,y\n" + "".join(f"{n},1\nask,2\n{n}0,3\n" for n in range(1, 50)),
+            "line 3 has 'ask'",
+            id="one word for many gaps",
+        ),
         ('x,y\n"1,200",1\n"3,400",2\n', "'1,200' in line 2.*1200 or 1.2.*--decimal"),
         ("x;y\n1.200;1\n3.400;2\n", "'1.200' in line 2.*--decimal"),
         ("x,y\n01/02/2024,1\n03/04/2024,2\n", "01 February 2024 or 02 January 2024.*--dates"),
@@ -99,7 +124,9 @@ def test_unambiguous_spellings_of_a_date_agree(saved):
         ("x,y\na,2\nb,4\nTotal,6\n", "line 4, which sums up", ["a", "b"]),
         ("x,y\n0150,2\n5003,4\n", "codes such as '0150'", ["0150", "5003"]),
         ("x,y\n5 kg,2\n7 kg,4\n", "without their unit, 'kg'", [5, 7]),
-        ("x,y\n$5,2\n7,4\n", "without their unit, '.'", [5, 7]),
+        ("x,y\n$5,2\n$7,4\n", "without their unit, '.'", [5, 7]),
+        ("x,y\n26:30,2\n-0:45,4\n", "times as hours", [26.5, -0.75]),
+        ("x,y\n1,2\n\nSource: the census, 2020 edition, table B\n", "1 footnote .* line 4", [1]),
         ("x,y\n40%,2\n0.7 %,4\n", "percentages as fractions", [0.4, 0.007]),
         ("x,y\n08:30,2\n1:15 PM,4\n0:00:36,1\n", "times as hours", [8.5, 13.25, 0.01]),
         ("x,y\nOslo,1\nOslo,2\noslo,3\n", "read 'oslo' as 'Oslo'", ["Oslo"] * 3),
@@ -128,7 +155,7 @@ def test_a_time_stays_as_written_whatever_its_zone(saved):
     [
         "a,1,2 b,2,1 c,3,4 d,1,1 ,7,8",
         "a,1,2 b,2,1 c,3,4 d,1,1 Total_sales,7,8",
-        "a,1,2 b,2,1 c,3,4 d,1,1 Total,7,8 Mean,1.75,2",
+        "Total,7,8 a,1,2 b,2,1 c,3,4 d,1,1",
         "a,1,2 b,2,1 Subtotal,3,3 c,3,4 d,1,1 Subtotal,4,5 Total,7,8",
         "a,1,2 b,2,1 Subtotal,3,3 c,3,4 d,1,1 Subtotal,4,5 ,7,8",
         "a,1,2 a_total,1,2 b,2,1 b_total,2,1 c,3,4 c_total,3,4 d,1,1 d_total,1,1 East_total,4,5",
@@ -152,6 +179,22 @@ def test_a_category_named_total_stays_with_a_note(saved, rows):
 @pytest.mark.parametrize("rows", ["a,1 b,2 c,4 ,6", "a,1 b,2 ,3", "a,0 b,1 c,0 ,1"])
 def test_a_last_row_with_a_gap_is_data_without_good_proof(saved, rows):
     assert len(read_table(saved("x,y\n" + rows.replace(" ", "\n")), "y")) == len(rows.split())
+
+
+@pytest.mark.parametrize("last", ["Total hip,1,9100", "Total hip,1,7000"])
+def test_a_total_is_known_by_its_target_and_sums_several_rows(saved, last):
+    with pytest.warns(TableWarning, match="Kept 1 row"):
+        assert len(read_table(saved(f"x,n,y\nPartial hip,1,7000\n{last}\n"), "y")) == 2
+
+
+def test_the_total_of_rows_that_are_themselves_called_total_is_left_out(saved):
+    path = saved("x,y\nTotal hip,9\nPartial hip,7\nTotal knee,8\nTotal,24\n")
+    with pytest.warns(TableWarning, match="line 5, which sums up|Kept 2 rows"):
+        assert read_table(path, "y")["y"].to_list() == [9, 7, 8]
+
+
+def test_a_last_row_that_equals_the_mean_is_data(saved):
+    assert len(read_table(saved("x,y\nGood,80\nPoor,60\nAverage,70\n"), "y")) == 3
 
 
 def test_a_grade_named_average_is_data(saved):
@@ -181,6 +224,48 @@ def test_another_encoding_needs_its_name(saved):
     assert read_table(path, "price", encoding="cp1252").rows() == ROWS
 
 
+@pytest.mark.parametrize("encoding", ["utf8", "UTF_8", "utf-8-sig"])
+def test_a_byte_order_mark_is_dropped_under_any_name_of_utf_8(saved, encoding):
+    assert read_table(saved("\ufeffy,x\n1,2\n"), "y", encoding=encoding).rows() == [(1, 2)]
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_file_is_read_unless_it_is_cut_short(tmp_path, suffix, module):
+    path, packed = tmp_path / f"t.csv.{suffix}", module.compress(CLEAN.encode())
+    path.write_bytes(packed)
+    assert read_table(path, "price").rows() == ROWS
+    path.write_bytes(packed[:-12])
+    with pytest.raises(ValueError, match="is damaged"):
+        read_table(path, "price")
+
+
+def test_numbered_levels_are_categories(saved):
+    table = read_table(saved("level,y\n1. Not at all,10\n2. High,20\n"), "y")
+    assert table["level"].to_list() == ["1. Not at all", "2. High"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"PC {n}" if n % 4 == 0 else str(3300 + n) for n in range(100)],
+        ["0", "1", "2"] * 30 + ["3+"] * 4,
+    ],
+)
+def test_codes_and_levels_among_numbers_are_categories(saved, cells):
+    with pytest.warns(TableWarning, match="among its numbers, so it is read as categories"):
+        table = read_table(saved("x,y\n" + "".join(f"{each},1\n" for each in cells)), "y")
+    assert table["x"].to_list() == cells
+
+
+@pytest.mark.parametrize(
+    "years", [[1955, 1968, 1971], [1945, 1955, 1968], [1998, 1999, 2000, 2003], [2035, 2040]]
+)
+def test_two_digit_years_stay_together(saved, years):
+    path = saved("x,y\n" + "".join(f"25/03/{year % 100:02},1\n" for year in years))
+    with pytest.warns(TableWarning, match=f"years as {years[0]} to {years[-1]}"):
+        assert read_table(path, "y")["x"].dt.year().to_list() == years
+
+
 def test_a_file_name_is_no_pattern(saved):
     saved("x,y\n9,9\n", "d1.csv")
     assert read_table(saved("x,y\n1,2\n", "d[1].csv"), "y").rows() == [(1, 2)]
@@ -194,7 +279,7 @@ def test_too_many_columns_are_refused(saved):
 class TestInSeveralParts:
     @pytest.fixture(autouse=True)
     def parts_of_2000_lines(self, monkeypatch):
-        monkeypatch.setattr(table_module, "CELLS_PER_BATCH", 1)
+        monkeypatch.setattr(sheet, "CELLS_PER_BATCH", 1)
 
     @pytest.mark.parametrize("first", ["plain", '5" screen'])
     def test_cells_of_several_lines_stay_whole(self, saved, first):

@@ -1,23 +1,22 @@
-"""Turn columns of text into numbers and dates, settling doubts from the rest of the file."""
+"""Turn columns of text into numbers and dates, settling doubts from the rest of the table."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Mapping
+import datetime as dt
+from collections.abc import Callable, Mapping
 
-import attrs
 import polars as pl
 
-from recla_core.tables.kinds import plain_numbers, stored_kind
-from recla_core.tables.options import DATE_ORDERS, DECIMALS, Notation, Options, note
-from recla_core.tables.sheet import Sheet
-from recla_core.tables.spelling import (
-    GAPS,
+from recla_core.data.conventions import DATE_ORDERS, DECIMALS, Convention, Notation
+from recla_core.data.kinds import as_text, is_gap, plain_numbers, stored_kind
+from recla_core.data.notes import note
+from recla_core.data.spelling import (
     SPREADSHEET_ERROR,
     TIME_OF_DAY,
     Readings,
+    century_of,
     folded,
     read_dates,
     read_numbers,
+    short_years,
 )
 from recla_core.text import counted, shorten
 
@@ -27,71 +26,32 @@ FRACTION = "fraction"
 _UNIT_NOTES = {"%": "percentages as fractions, so 40% is 0.4", TIME_OF_DAY: "times as hours"}
 
 
-@attrs.define
-class Convention:
-    """What a file has shown so far of how it writes numbers, or dates."""
-
-    option: str
-    names: tuple[str, str]
-    given: str | None
-    at_fit: Notation
-    evidence: dict[str, set[int]] = attrs.field(factory=lambda: defaultdict(set))
-    applied: dict[str, int] = attrs.field(factory=dict)
-
-    @property
-    def advice(self) -> str:
-        """How to settle it."""
-        return f"Pass --{self.option} {self.names[0]} or --{self.option} {self.names[1]}."
-
-    def in_file(self) -> set[int]:
-        """Return the conventions that some cell of the file needs."""
-        return set().union(*self.evidence.values())
-
-    def learnt(self, column: str) -> int | None:
-        """Return the convention that a column had when the model was fitted."""
-        name = self.at_fit.get(column, {}).get(self.option)
-        return self.names.index(name) if name else None
-
-    def choose(self, column: str, default: int | None) -> int | None:
-        """Go by the user, else the column, the file or the fit. None means that none settles it."""
-        if self.given:
-            return self.names.index(self.given)
-        shown = self.evidence[column] or self.in_file()
-        if (learnt := self.learnt(column)) is not None and not self.evidence[column]:
-            # A column that is written as it was at the fit is no sign of a change.
-            shown = {n for name, own in self.evidence.items() for n in own - {self.learnt(name)}}
-            if not shown and learnt != default and column not in self.applied:
-                note(f"Column {column!r}: took --{self.option} {self.names[learnt]} from the fit.")
-            default = learnt
-        if not shown:
-            return default
-        return next(iter(shown)) if len(shown) == 1 else None
-
-    def settled(self) -> dict[str, str]:
-        """Name the convention of each column seen, and under "" that of the others."""
-        overall = {self.names.index(self.given)} if self.given else self.in_file()
-        shown = {"": overall} | {name: own for name, own in self.evidence.items() if own}
-        shown |= {name: {choice} for name, choice in self.applied.items()}
-        return {name: self.names[min(own)] for name, own in shown.items() if len(own) == 1}
-
-
 class Converter:
-    """Converts the batches of one file, and remembers what the earlier ones settled."""
+    """Converts the parts of one table, and remembers what the earlier ones settled.
+
+    `place` says where a user finds a row, and `hints` end the refusals about each column.
+    `separator` is a text file's, "" for a file that stores values, and None for a frame.
+    """
 
     def __init__(
         self,
-        sheet: Sheet,
-        options: Options,
-        hints: Mapping[str, str],
+        place: Callable[[int], str],
+        separator: str | None = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+        hints: Mapping[str, str] | None = None,
         at_fit: Notation | None = None,
     ) -> None:
-        self.place, self.hints, self.at_fit = sheet.place, hints, at_fit or {}
-        self.is_text = bool(sheet.separator)
+        self.place, self.hints, self.at_fit = place, hints or {}, at_fit or {}
+        self.in_frame, self.is_text = separator is None, separator != ""
         # Files with semicolons come from places where 1.200 often means twelve hundred.
-        self.point_is_usual = sheet.separator != ";"
+        self.point_is_usual = separator != ";"
         self.conventions = {
-            "number": Convention("decimal", DECIMALS, options.decimal, self.at_fit),
-            "date": Convention("dates", DATE_ORDERS, options.dates, self.at_fit),
+            "number": Convention("decimal", DECIMALS, decimal, self.at_fit),
+            "date": Convention("dates", DATE_ORDERS, dates, self.at_fit),
+        }
+        self.centuries = {
+            name: int(own["century"]) for name, own in self.at_fit.items() if "century" in own
         }
         self.units: dict[str, str] = {}
         self.assumed_points = False
@@ -106,8 +66,7 @@ class Converter:
         for name, kind in kinds.items():
             cells = batch[name]
             if kind == stored_kind(cells):
-                zoned = getattr(cells.dtype, "time_zone", None)
-                done[name] = cells.dt.replace_time_zone(None) if zoned else cells
+                done[name] = cells
             elif (
                 kind == "number"
                 and not self.units.get(name)
@@ -147,6 +106,8 @@ class Converter:
                     own["unit"] = self._unit(values, values.name)
                     if self.is_text and values.name not in convention.evidence:  # Plain numbers.
                         settled |= {values.name: "point"} if (values % 1 != 0).any() else {}
+                elif len(years := values.dt.year().drop_nulls().sort()):
+                    own["century"] = str((years[0] + years[-1]) // 2 - 49)
                 # A stored number says nothing of how its owner types one.
                 is_shown = self.is_text or convention.given or values.name in convention.applied
                 if is_shown and (name := settled.get(values.name, settled.get(""))):
@@ -183,7 +144,9 @@ class Converter:
         if decimal.given:
             return decimal.given == "point"
         if COMMA in decimal.in_file() and self.assumed_points:
-            raise ValueError(f"Decimal commas first appear far down the file. {decimal.advice}")
+            raise ValueError(
+                f"Decimal commas first appear far down the file. {self._advice(decimal)}"
+            )
         return self.point_is_usual and COMMA not in decimal.in_file()
 
     def _read(self, cells: pl.Series, rows: pl.Series, kind: str) -> Readings:
@@ -193,11 +156,11 @@ class Converter:
         text = folded(distinct)
         errors = text.str.contains(SPREADSHEET_ERROR)
         if kind == "date":
-            each = read_dates(text)
+            each = read_dates(text, self._century(text))
         else:
             each, units = read_numbers(text)
             units = units.str.strip_chars().zip_with(each.readable, pl.Series([""]))
-        self._refuse((~each.readable & ~errors & ~text.is_in(GAPS))[positions], cells, rows, kind)
+        self._refuse((~each.readable & ~is_gap(text))[positions], cells, rows, kind)
         if kind == "number" and each.readable.any():
             self._check_units(units[positions], each.readable[positions], cells, rows)
         if errors.any():
@@ -209,21 +172,31 @@ class Converter:
         self.conventions[kind].evidence[cells.name] |= each.evidence
         return Readings(each.first[positions], each.second[positions])
 
+    def _century(self, text: pl.Series) -> int:
+        """Return the first of the hundred years in which a column's short years fall."""
+        if not (years := short_years(text)):
+            return 0
+        first = self.centuries.setdefault(text.name, century_of(years))
+        full = sorted(first + (year - first) % 100 for year in years)
+        if not 2000 <= full[0] <= full[-1] <= dt.date.today().year:
+            note(f"Column {text.name!r}: read its two-digit years as {full[0]} to {full[-1]}.")
+        return first
+
+    def _advice(self, convention: Convention) -> str:
+        if self.in_frame:
+            return "Convert the column, or give it a categorical type."
+        return "Pass {} or {}.".format(*(f"--{convention.option} {n}" for n in convention.names))
+
     def _check_units(
         self, units: pl.Series, filled: pl.Series, cells: pl.Series, rows: pl.Series
     ) -> None:
         """Refuse units that differ from cell to cell: 5k among plain numbers isn't 5."""
-        usual = self.units.get(cells.name) or units.filter(units != "").first()
-        # A currency sign doesn't scale a number, so some cells may go without it.
-        if not usual or unicodedata.category(str(usual)[0]) == "Sc":
-            filled &= units != ""
-        if cells.name not in self.units and filled.any():
-            self.units[cells.name] = unit = str(units.filter(filled).mode().min())
-            if unit:
-                how = _UNIT_NOTES.get(unit, f"the numbers without their unit, {unit!r}")
-                note(f"Column {cells.name!r}: read {how}.")
-        unit = self.units.get(cells.name, "")
+        is_new = cells.name not in self.units
+        unit = self.units.setdefault(cells.name, str(units.filter(filled).mode().max()))
         self._refuse(filled & (units != unit), cells, rows, "number", f" in {unit!r}" * bool(unit))
+        if is_new and unit and unit != self.at_fit.get(cells.name, {}).get("unit"):
+            how = _UNIT_NOTES.get(unit, f"the numbers without their unit, {unit!r}")
+            note(f"Column {cells.name!r}: read {how}.")
 
     def _settle(self, each: Readings, cells: pl.Series, rows: pl.Series, kind: str) -> pl.Series:
         convention, doubtful = self.conventions[kind], each.doubtful
@@ -237,7 +210,7 @@ class Converter:
             return each.values(choice)
         if not doubtful.any():
             raise ValueError(
-                f"Column {cells.name!r} writes {kind}s in two ways. {convention.advice}"
+                f"Column {cells.name!r} writes {kind}s in two ways. {self._advice(convention)}"
             )
         at = doubtful.arg_true()[0]
         one, other = (
@@ -246,7 +219,7 @@ class Converter:
         )
         raise ValueError(
             f"Column {cells.name!r} has {cells[at]!r} in {self.place(rows[at])}, which could be "
-            f"{one} or {other}, and nothing in the file settles it. {convention.advice}"
+            f"{one} or {other}, and no other cell settles it. {self._advice(convention)}"
         )
 
     def _refuse(
@@ -261,12 +234,3 @@ class Converter:
             f"{shorten(str(cells[at]))!r}. Correct it or leave the cell empty."
             + self.hints.get(cells.name, "")
         )
-
-
-def as_text(cells: pl.Series) -> pl.Series:
-    """Return a column as text, with a stored 2.0 as "2"."""
-    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
-        raise TypeError(f"Column {cells.name!r} holds {cells.dtype} values. Leave it out: --drop.")
-    if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return cells.dt.to_string() if cells.dtype == pl.Duration else cells.cast(pl.String)
