@@ -181,3 +181,40 @@ def test_workers_scores_are_kept_unless_they_come_from_code_before_a_reload(tmp_
     script = NOTEBOOK.replace("@functools.cache", "") + RELOAD
     first, second, *_, is_right = reused_in_a_new_process(tmp_path, script)
     assert (first, second, is_right) == (0, 4, 1)
+
+
+CLASSES = """
+import attrs, dataclasses, enum, functools, logging, re
+LOG, WORDS, Side = logging.getLogger("cut"), frozenset("abc"), enum.Enum("Side", "LOW HIGH")
+
+@dataclasses.dataclass
+class Share:
+    value: float = 0.5
+
+    @functools.cached_property
+    def doubled(self):
+        return self.value * 2
+
+@attrs.define
+class Cut:
+    side: Side = Side.LOW
+
+    @classmethod
+    def place(cls, y):
+        return int(len(y) * Share().doubled / 2)
+
+    def __call__(self, y, n_intervals):
+        LOG.debug("%s %s", WORDS, re.compile("x"))
+        return [y[self.place(y)]]
+"""
+
+
+@pytest.mark.parametrize("edit", [("0.5", "0.3"), ("* 2", "* 1"), ("/ 2", "/ 3")])
+def test_generated_classes_are_reused_until_they_are_edited(run, edit):
+    def define(source):
+        exec(source, names := {"__name__": "__main__"})
+        return using(names["Cut"]())
+
+    run(define(CLASSES))
+    assert run(define(CLASSES)).n_reused == 2
+    assert run(define(CLASSES.replace(*edit))).n_reused == 0
