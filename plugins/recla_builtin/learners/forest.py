@@ -1,17 +1,21 @@
 """A random forest."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from sklearn.ensemble import RandomForestClassifier
+import numpy as np
 
-from recla_builtin.learners.base import SharedWorkClassifier
-from recla_builtin.learners.tree import leaf_size
-from recla_builtin.learners.walking import as_float32
+from recla_builtin.learners.ranked import RankedClassifier
+from recla_builtin.trees import Grower, Ranked, Tree, VotingTrees, generator
+from recla_builtin.trees.limits import check_counts, columns_in_split, rows_in_leaf
 from recla_core import Floats, Integers
 
+MAX_TARGETS = 10
+"""Up to this many classes, splits follow Gini's impurity. More are projected down at random."""
 
-class Forest(SharedWorkClassifier):
-    """A random forest.
+
+class Forest(RankedClassifier):
+    """A random forest, to which the classes have no order.
 
     Parameters
     ----------
@@ -21,9 +25,6 @@ class Forest(SharedWorkClassifier):
         By default one row for each 2,000 training rows, which bounds the memory.
     random_state : int, optional
     """
-
-    _takes_sparse = True
-    prefers_threads = False  # Making many small trees is mostly Python's work.
 
     def __init__(
         self,
@@ -37,18 +38,27 @@ class Forest(SharedWorkClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.random_state = random_state
 
-    def _scaling(self) -> str:
-        return "robust"
+    def _learn(self, study: tuple[Ranked, Floats], labels: Integers) -> VotingTrees:
+        check_counts(n_estimators=self.n_estimators)
+        return VotingTrees.count(study[0], labels, self._grow(*study, labels))
 
-    def _study(self, X: Any, weights: Floats | None) -> tuple[Any, Floats | None]:
-        return as_float32(X), weights
+    def _answer(self, model: VotingTrees, view: Any) -> Floats:
+        return model.probabilities(view)
 
-    def _view(self, X: Any) -> Any:
-        return as_float32(X)
-
-    def _learn(self, study: tuple[Any, Floats | None], labels: Integers) -> Any:
-        options = {**self.get_params(), "min_samples_leaf": leaf_size(self, len(labels))}
-        return RandomForestClassifier(**options).fit(study[0], labels, sample_weight=study[1])
-
-    def _answer(self, model: Any, view: Any) -> Floats:
-        return model.predict_proba(view)
+    def _grow(
+        self, data: Ranked, weights: Floats, labels: Integers
+    ) -> Iterator[tuple[Tree, Floats]]:
+        random, n_classes = generator(self.random_state), labels.max() + 1
+        n_targets = min(n_classes, MAX_TARGETS)
+        grower = Grower(
+            data,
+            n_targets,
+            random,
+            min_rows=rows_in_leaf(self.min_samples_leaf, data.n_rows),
+            n_columns=columns_in_split(self.max_features, data.n_columns),
+        )
+        for _ in range(self.n_estimators):
+            codes = np.linalg.qr(random.normal(size=(n_classes, n_targets)))[0]
+            drawn = random.integers(data.n_rows, size=data.n_rows)
+            counts = weights * np.bincount(drawn, minlength=data.n_rows)
+            yield grower.grow(codes[labels], counts, np.flatnonzero(counts)), counts

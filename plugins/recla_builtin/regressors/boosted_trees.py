@@ -147,7 +147,7 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
         residuals, final, least_error, n_best = y.copy(), y.copy(), np.inf, 0
         while len(trees) < n_rounds and (len(trees) - n_best) * rate < PATIENCE:
             tree = grower.grow(residuals[:, None], weights, kept[random.random(len(kept)) < share])
-            leaves = tree.leaves(data)
+            leaves = tree.leaves(data.table)
             residuals -= rate * tree.means(leaves, residuals, kept_weights, PENALTY)[leaves]
             values.append(rate * tree.means(leaves, final, weights, PENALTY))
             final -= values[-1][leaves]

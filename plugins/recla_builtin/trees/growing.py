@@ -39,10 +39,10 @@ class Tree(NamedTuple):
     below: Floats
     above: Floats
 
-    def leaves(self, data: "Ranked") -> Integers:
+    def leaves(self, X: Table) -> Integers:
         """Return each row's leaf."""
         children = np.column_stack([self.left, self.right])
-        return find_leaves(data.table, data.n_rows, ROOT, children, self.feature, self.threshold)[0]
+        return find_leaves(X, ROOT, children, self.feature, self.threshold)[0]
 
     def means(self, leaves: Integers, targets: Floats, weights: Floats, penalty: float) -> Floats:
         """Return each leaf's mean, shrunk as if it had one more row, of that weight, at 0."""
@@ -79,7 +79,7 @@ class Ranked:
     """A table of finite numbers, dense or sparse, that is ready for any number of trees."""
 
     def __init__(self, X: Any) -> None:
-        self.X = canonical(X) if sparse.issparse(X) else X
+        self.X = (canonical(X) if sparse.issparse(X) else X).astype(np.float64, copy=False)
         self.n_rows, self.n_columns = X.shape
         self.ranks = rank_columns(self.X)
 

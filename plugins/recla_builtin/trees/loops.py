@@ -281,3 +281,22 @@ def walk(X: Table, roots: Any, children: Any, feature: Any, threshold: Any, leav
                     child = children[node, np.uintp(value > threshold[node])]
                     block[i] = max(block[i], child)
                     moving |= child != -1
+
+
+@compiled
+def total_up(left: Any, right: Any, counts: Any) -> None:
+    """Give each inner node the sum of its children's rows of `counts`."""
+    for node in range(len(left) - 1, -1, -1):
+        if left[node] != -1:
+            one, other = np.uintp(left[node]), np.uintp(right[node])
+            for column in range(counts.shape[1]):
+                counts[node, column] = counts[one, column] + counts[other, column]
+
+
+@compiled
+def total_down(parents: Any, steps: Any, shares: Any, totals: Any) -> None:
+    """Give each node but the root its parent's `totals`, plus its own share of its `steps`."""
+    for node in range(1, len(parents)):
+        parent, share = np.uintp(parents[node]), shares[node]
+        for column in range(totals.shape[1]):
+            totals[node, column] = totals[parent, column] + share * steps[node, column]

@@ -20,6 +20,11 @@ class Table(NamedTuple):
     indices: NDArray[np.intp]
     indptr: NDArray[np.intp]
 
+    @property
+    def n_rows(self) -> int:
+        """The number of rows."""
+        return len(self.indptr) - 1 if len(self.indptr) else len(self.dense)
+
     @classmethod
     def of(cls, X: Any, dtype: Any = np.float64) -> "Table":
         """Wrap an array or a sparse matrix, copying only what is in another layout."""

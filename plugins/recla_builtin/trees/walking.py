@@ -41,14 +41,14 @@ class Trees(DropsCaches):
 
     @classmethod
     def join(cls, trees: Sequence[Splits], n_features: int) -> "Trees":
-        """Number the trees' nodes one after another."""
+        """Put the trees end to end."""
         sizes = [len(tree.left) for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
         left, right, feature, threshold = (
             np.concatenate([getattr(tree, name) for tree in trees])
             for name in ("left", "right", "feature", "threshold")
         )
-        children = np.where(left == -1, -1, [left, right] + roots.repeat(sizes))
+        children = np.where(left == -1, -1, np.array([left, right]) + roots.repeat(sizes))
         indices = (each.astype(np.int32) for each in (roots, *children, feature))
         return cls(n_features, *indices, threshold)
 
@@ -58,8 +58,7 @@ class Trees(DropsCaches):
             raise ValueError(f"The trees take {self.n_features} features, not {X.shape[1]}.")
         step = max(1, MAX_LEAVES_AT_ONCE // len(self.roots))
         for start in range(0, X.shape[0], step):
-            block = X[start : start + step]
-            yield find_leaves(Table.of(block), block.shape[0], *self._checked)
+            yield find_leaves(Table.of(X[start : start + step]), *self._checked)
 
     def add_up(self, X: Any, values: Floats) -> Floats:
         """Return the sum over the trees of the value of each row's leaf."""
@@ -77,10 +76,10 @@ class Trees(DropsCaches):
         return roots, children, feature * inner, np.require(self.threshold, np.float64, "CWE")
 
 
-def find_leaves(X: Table, n_rows: int, roots: NDArray[np.int32], *splits: NDArray[Any]) -> Integers:
+def find_leaves(X: Table, roots: NDArray[np.int32], *splits: NDArray[Any]) -> Integers:
     """Walk trees that are known to be sound."""
     from recla_builtin.trees.loops import walk
 
-    leaves = np.empty((len(roots), n_rows), np.intp)
+    leaves = np.empty((len(roots), X.n_rows), np.intp)
     walk(X, roots, *splits, leaves)
     return leaves

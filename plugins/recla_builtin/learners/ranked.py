@@ -1,0 +1,34 @@
+"""The frame of a classifier that grows trees, and so needs no scaling."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from recla_builtin.learners.base import SharedWorkClassifier
+from recla_builtin.trees import Ranked
+from recla_core import Floats
+
+
+class RankedClassifier(SharedWorkClassifier):
+    """Studies a fold by ranking its columns. The weights get a mean of 1, to count as rows."""
+
+    _takes_sparse = True
+
+    def _begin(self, X: Any, weights: Floats | None) -> tuple[Ranked, Floats]:
+        return Ranked(X), np.ones(X.shape[0]) if weights is None else weights / weights.mean()
+
+    def _scaled(self, X: Any) -> Any:
+        return X
+
+    def prepare(self, X_train: Any, X_test: Any, sample_weight: Floats | None = None) -> Any:
+        """Rank a fold once, and return a function from labels to the test rows' probabilities."""
+        study = self._begin(X_train, sample_weight)
+        return lambda labels: self._answer(self._learn(study, labels), X_test)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return each row's probability of each class in ``classes_``."""
+        check_is_fitted(self, "model_")
+        return self._answer(
+            self.model_, validate_data(self, X, reset=False, **self._input_format())
+        )
