@@ -12,6 +12,7 @@ EFFORTS = {
         ],
         "centres": ["ridge", "gaussian_process", "boosted_trees"],
         "residual": OrdinalForest(n_estimators=16, n_cuts=6, min_samples_leaf=7),
+        "splitter": "km",
     },
     "fast": {
         "members": [OrdinalForest(n_estimators=8, n_cuts=10, min_samples_leaf=1)],
@@ -21,5 +22,6 @@ EFFORTS = {
             BoostedTrees(effort=0.25),
         ],
         "residual": OrdinalForest(n_estimators=6, n_cuts=6, min_samples_leaf=12),
+        "splitter": "km",
     },
 }

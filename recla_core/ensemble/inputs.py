@@ -8,11 +8,14 @@ from scipy import sparse
 from scipy.stats import rankdata
 from sklearn.feature_selection import r_regression
 
-from recla_core.arrays import Floats, Integers, Rows
+from recla_core.arrays import Floats, Integers, Rows, take
 from recla_core.data.dataset import Dataset
 from recla_core.data.encoding import Encoder, fit_encoder
 
 MAX_COLUMNS = 1000
+"""The most encoded columns that the models get, which bounds their time."""
+MAX_EXPANDED_CELLS = 100_000_000
+"""The most cells that sparse input may expand to. The models hold a few copies, at 8 bytes each."""
 
 
 @attrs.frozen(eq=False)
@@ -25,6 +28,13 @@ class Inputs:
     @classmethod
     def fit(cls, data: Dataset) -> tuple["Inputs", Floats]:
         """Learn from training rows, and return those rows' inputs too."""
+        n_columns = min(data.rows.shape[1], MAX_COLUMNS)
+        if sparse.issparse(data.rows) and len(data) * n_columns > MAX_EXPANDED_CELLS:
+            raise ValueError(
+                f"The ensemble needs dense input, and {len(data):,} rows by {n_columns:,} columns "
+                f"is past the limit of {MAX_EXPANDED_CELLS:,} cells. Use fewer rows or columns, "
+                "or ReclaRegressor(learner='tree'), which takes sparse input."
+            )
         encoder, encoded = fit_encoder(
             data.schema, data.rows, data.y, data.weights, data.units, dense=False
         )
@@ -42,3 +52,9 @@ class Inputs:
     def _dense(self, encoded: Any) -> Floats:
         chosen = encoded if self.kept is None else encoded[:, self.kept]
         return np.ascontiguousarray(chosen.toarray() if sparse.issparse(chosen) else chosen, float)
+
+
+def fold_inputs(data: Dataset, train: Integers, test: Integers) -> tuple[Floats, Floats]:
+    """Return the inputs of a fold's two sides, encoded by its training rows alone."""
+    inputs, X = Inputs.fit(data.subset(train))
+    return X, inputs(take(data.rows, test)) if len(test) else X[:0]

@@ -1,127 +1,163 @@
-"""The fitted ensemble: voters, a centre from their means, a classifier of the residual, a blend."""
+"""The stack: base models, a centre from their means, a classifier of the residual, a blend."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import attrs
 import numpy as np
 
 from recla_core.arrays import Floats, Integers, Rows, take
 from recla_core.data.dataset import Dataset
-from recla_core.ensemble.blending import Centring, blend_weights
-from recla_core.ensemble.crossfit import Fold, Plan, second_splits, trains_on_every_row
-from recla_core.ensemble.efforts import Recipe, gains_from_refit
-from recla_core.ensemble.inputs import Inputs
-from recla_core.ensemble.voters import Voter, classes_for
-from recla_core.ensemble.warp import Warp, choose_warp
+from recla_core.ensemble.base_models import LEVELS, BaseModel, Fitted, Problem, fit_base_models
+from recla_core.ensemble.blending import blend_weights
+from recla_core.ensemble.centring import Centring
+from recla_core.ensemble.inputs import Inputs, fold_inputs
+from recla_core.ensemble.recipe import Recipe
 from recla_core.fitting.folds import Split
+
+SECOND_FOLDS = 5
+"""The blocks that a single held-out part is cut into, to cross-fit the residual's classifier."""
 
 
 @attrs.frozen(eq=False)
 class Stack:
     """From rows to quantiles on the warped scale.
 
-    The `voters` are the members and then the centres; a fit from a fold reads that fold's
+    The `models` are the members and then the centres; a fit from a fold reads that fold's
     inputs, and their means are clipped to `reach`. The `shares` weight the members and, last,
-    the `residual`.
+    the `residual`, whose quantiles are drawn by `shrinkage` towards those of all the rows.
     """
 
-    warp: Warp
     reach: Floats
     fold_inputs: tuple[Inputs, ...]
-    voters: tuple[Voter, ...]
+    models: tuple[BaseModel, ...]
     centring: Centring
     inputs: Inputs
-    residual: Voter
+    residual: BaseModel
     shares: Floats
+    shrinkage: float = 0.0
 
     def quantiles(self, rows: Rows) -> Floats:
         """Return the blend's quantiles at `LEVELS`."""
         X, by_fold = self.inputs(rows), [inputs(rows) for inputs in self.fold_inputs]
-        answers = [voter.answer([X] if voter.refit else by_fold) for voter in self.voters]
-        centre, scale, features = self.centring(_means(self.voters, answers, self.reach), X)
-        strays = self.residual.answer([features] * len(self.residual.fits))
-        quantiles = _quantiles(self.voters, answers, self.residual, strays, centre, scale)
-        return np.tensordot(self.shares, quantiles, 1)
+        answers = [each.answer([X] if each.refit else by_fold) for each in self.models]
+        centre, scale, features = self.centring(_means(answers, self.reach), X)
+        residuals = self.residual.answer([features] * len(self.residual.fits))
+        *members, by_row, plain = _quantiles(answers, centre, scale, self.residual, residuals)
+        return np.tensordot(self.shares, [*members, _shrunk(by_row, plain, self.shrinkage)], 1)
 
 
 @attrs.frozen(eq=False)
 class HeldOut:
-    """Some rows' positions and weights, each voter's means, and each member's quantiles."""
+    """Some rows' positions and weights, the base models' means, and the members' quantiles."""
 
     rows: Integers
     weights: Floats
     means: Floats
     quantiles: Floats
+    blend: Floats
 
 
-def fit_stack(
-    recipe: Recipe,
-    data: Dataset,
-    splits: list[Split],
-    seed: int,
-    n_jobs: int | None,
-    step: Callable[..., None],
-) -> tuple[Stack, HeldOut]:
-    """Fit the voters in each fold, and all the rest on their held-out answers."""
-    inputs, X = Inputs.fit(data)
-    warp = choose_warp(X, data.y)
-    z = warp.for_learning(data.y)
-    weights = None if data.weights is None else data.weights / data.weights.mean()
-    reach = np.array([z.min() - np.ptp(z), z.max() + np.ptp(z)])
+@attrs.frozen(eq=False)
+class Stacking:
+    """One fit of the stack to `z`, the warped target of `data`."""
 
-    fold_inputs, folds = [], []
-    for train, test in splits:
-        encode, X_train = Inputs.fit(data.subset(train))
-        fold_inputs.append(encode)
-        folds.append(Fold(X_train, train, encode(take(data.rows, test))))
-    folds.append(Fold(X, np.arange(len(data))))
-    refit = not trains_on_every_row(splits, len(data))
-    unfitted = []
-    for name, member in recipe.members.items():
-        unfitted.append((Voter(name, classes_for(member, z, weights), refit), member))
-    for name, regressor in recipe.centres.items():
-        unfitted.append((Voter(name, None, refit or gains_from_refit(regressor)), regressor))
-    voters, answers = Plan(unfitted, folds, z, weights, seed).run(n_jobs, step)
-    del folds
+    recipe: Recipe
+    data: Dataset
+    z: Floats
+    splits: list[Split]
+    seed: int
+    n_jobs: int | None
 
+    @property
+    def weights(self) -> Floats | None:
+        """The rows' weights, with a mean of 1."""
+        return None if self.data.weights is None else self.data.weights / self.data.weights.mean()
+
+    def first_level(self, X: Floats, deadline: float, step: Callable[..., None]) -> list[Fitted]:
+        """Cross-fit the centres and then the members, and return the members first."""
+        problem = Problem(partial(fold_inputs, self.data), self.z, self.weights, self.seed)
+        uses = np.bincount(np.concatenate([train for train, _ in self.splits]), minlength=len(X))
+        # The folds' models can stand for one fit on all the rows only if each row trains most.
+        refit = bool(uses.min() < len(self.splits) / 2)
+        unfitted: list[tuple[BaseModel, object]] = [
+            (BaseModel(name, None, refit), centre) for name, centre in self.recipe.centres.items()
+        ]
+        for name, member in self.recipe.members.items():
+            classes = problem.classes(self.recipe.splitter, member, X)
+            unfitted.append((BaseModel(name, classes, refit), member))
+        fitted = []
+        for each in fit_base_models(unfitted, problem, self.splits, self.n_jobs, deadline):
+            fitted.append(each)
+            step(each.model.name)
+        return sorted(fitted, key=lambda each: each.model.classes is None)
+
+    def second_level(
+        self, fitted: list[Fitted], inputs: Inputs, X: Floats, reach: Floats, point: str
+    ) -> tuple[Stack, HeldOut]:
+        """Fit the centre, the residual's classifier and the blend to out-of-fold answers."""
+        rows = np.concatenate([test for _, test in self.splits])
+        z, weights = self.z[rows], take(self.weights, rows)
+        counts = np.ones(len(rows)) if weights is None else weights
+        answers = [each.out_of_fold for each in fitted]
+        means = _means(answers, reach)
+        centring = Centring.fit(means, z, counts, point)
+        centre, scale, features = centring(means, X[rows])
+
+        problem = Problem(partial(_sides, features), (z - centre) / scale, weights, self.seed)
+        learner, splits = self.recipe.residual, _second_splits(self.splits, self.data.units)
+        unfitted = BaseModel("residual", problem.classes(self.recipe.splitter, learner, features))
+        [(residual, residuals)] = fit_base_models(
+            [(unfitted, learner)], problem, splits, self.n_jobs
+        )
+        in_order = np.concatenate([test for _, test in splits]).argsort()
+        quantiles = _quantiles(answers, centre, scale, residual, residuals[in_order])
+        *shares, by_row, plain = blend_weights(quantiles, z, counts)
+        shrinkage = float(plain / (by_row + plain)) if plain else 0.0
+        quantiles[-2] = _shrunk(quantiles[-2], quantiles[-1], shrinkage)
+
+        models = tuple(each.model for each in fitted)
+        bagged = [] if all(each.refit for each in models) else self.splits
+        by_fold = tuple(Inputs.fit(self.data.subset(train))[0] for train, _ in bagged)
+        shares, quantiles = np.r_[shares, by_row + plain], quantiles[:-1]
+        stack = Stack(reach, by_fold, models, centring, inputs, residual, shares, shrinkage)
+        return stack, HeldOut(rows, counts, means, quantiles, np.tensordot(shares, quantiles, 1))
+
+
+def _sides(X: Floats, train: Integers, test: Integers) -> tuple[Floats, Floats]:
+    return X[train], X[test]
+
+
+def _second_splits(splits: Sequence[Split], row_units: Integers) -> list[Split]:
+    """Make folds of the held-out rows, as positions in the list of all the folds' test rows."""
     rows = np.concatenate([test for _, test in splits])
-    z, weights = z[rows], take(weights, rows)
-    counts = np.ones(len(rows)) if weights is None else weights
-    means = _means(voters, answers, reach)
-    centring = Centring.fit(means, z, counts)
-    centre, scale, features = centring(means, X[rows])
-
-    residuals, second = (z - centre) / scale, second_splits(splits, data.units)
-    voter = Voter("residual", classes_for(recipe.residual, residuals, weights))
-    folds = [Fold(features[train], train, features[test]) for train, test in second]
-    plan = Plan([(voter, recipe.residual)], folds, residuals, weights, seed)
-    [residual], [strays] = plan.run(n_jobs, step)
-    strays = strays[np.concatenate([test for _, test in second]).argsort()]
-
-    quantiles = _quantiles(voters, answers, residual, strays, centre, scale)
-    shares = blend_weights(quantiles, z, counts)
-    stack = Stack(
-        warp, reach, tuple(fold_inputs), tuple(voters), centring, inputs, residual, shares
-    )
-    return stack, HeldOut(rows, counts, means, quantiles)
+    units = row_units[rows]
+    tests = np.split(np.arange(len(rows)), np.cumsum([len(test) for _, test in splits])[:-1])
+    if len(splits) == 1:
+        ranks = np.unique(units, return_inverse=True)[1]
+        blocks = SECOND_FOLDS * ranks // (ranks.max() + 1)
+        tests = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
+    trains = [np.flatnonzero(~np.isin(units, units[test])) for test in tests]
+    # With one held-out row or group, there is no other to learn from.
+    return [
+        (train if len(train) else test, test) for train, test in zip(trains, tests, strict=True)
+    ]
 
 
-def _means(voters: Sequence[Voter], answers: list[Floats], reach: Floats) -> Floats:
-    means = [voter.mean(answer) for voter, answer in zip(voters, answers, strict=True)]
-    return np.column_stack(means).clip(*reach)
+def _means(answers: list[Floats], reach: Floats) -> Floats:
+    return np.column_stack([answer[:, 0] for answer in answers]).clip(*reach)
 
 
 def _quantiles(
-    voters: Sequence[Voter],
-    answers: list[Floats],
-    residual: Voter,
-    strays: Floats,
-    centre: Floats,
-    scale: Floats,
+    answers: list[Floats], centre: Floats, scale: Floats, residual: BaseModel, residuals: Floats
 ) -> Floats:
-    members = [
-        voter.quantiles(answer)
-        for voter, answer in zip(voters, answers, strict=True)
-        if voter.classes is not None
-    ]
-    return np.array([*members, centre[:, None] + scale[:, None] * residual.quantiles(strays)])
+    """Return the members' quantiles, then those from each row's residual and from all rows'."""
+    assert residual.classes is not None
+    marginal = residual.classes.marginal
+    members = [answer[:, 1:] for answer in answers if answer.shape[1] > 1]
+    kinds = (residuals[:, 1:], marginal.values[marginal.locate(LEVELS)])
+    return np.array([*members, *(centre[:, None] + scale[:, None] * each for each in kinds)])
+
+
+def _shrunk(by_row: Floats, plain: Floats, shrinkage: float) -> Floats:
+    return by_row + shrinkage * (plain - by_row)

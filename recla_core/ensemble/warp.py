@@ -3,11 +3,22 @@
 import attrs
 import numpy as np
 from sklearn.linear_model import RidgeCV
-from sklearn.preprocessing import scale
 
 from recla_core.arrays import Floats
+from recla_core.data.scaling import Scaler
+from recla_core.ensemble.outliers import fence_in
 
-MAX_ROWS = 2000
+MIN_ROWS, MAX_ROWS = 20, 2000
+"""Fewer rows can't tell the warps apart, and more aren't needed to."""
+NEARLY_LINEAR = 10
+"""A unit of this many times the target's spread bends nothing but outliers."""
+OFFSETS = (0.03, 0.1, 0.3, 1.0)
+"""How far outside the target's range a logarithm may start, in units of its spread."""
+CLEAR_GAIN = 0.02
+"""The log likelihood for each row that a warp must gain over the nearly linear one."""
+PENALTIES = np.logspace(-4, 4, 9)
+EXACT_FIT = 1e-6
+"""An unexplained share of the variance below which all fits count as equally good."""
 
 
 @attrs.frozen
@@ -25,41 +36,25 @@ class Warp:
         """Map back to the target's units."""
         return self.origin + self.unit * np.sinh(z)
 
-    def for_learning(self, y: Floats) -> Floats:
-        """Map targets, with outliers fenced in, and rounded so that their units leave no trace."""
-        return fence_in(self(y)).astype(np.float32).astype(float)
-
 
 def choose_warp(X: Floats, y: Floats) -> Warp:
     """Pick the warp under which a linear model is likeliest, as Box and Cox do."""
     ordinary = np.flatnonzero(fence_in(y) == y)
     least, low, middle, high, most = np.quantile(y[ordinary], [0, 0.1, 0.5, 0.9, 1]).tolist()
     spread = high - low or most - least or 1.0
-    warps = [Warp(middle, 10 * spread), Warp(middle, spread)]
-    for gap in (0.03 * spread, 0.1 * spread, 0.3 * spread, spread):
-        warps += [Warp(least - gap, gap / 4), Warp(most + gap, gap / 4)]
+    warps = [Warp(middle, NEARLY_LINEAR * spread), Warp(middle, spread)]
+    for offset in spread * np.array(OFFSETS):
+        # Four units out, arcsinh is as good as a logarithm.
+        warps += [Warp(float(at), float(offset / 4)) for at in (least - offset, most + offset)]
     rows = np.random.default_rng(0).permutation(ordinary)[:MAX_ROWS]
     X, y = X[rows], y[rows]
-    if len(y) < 20 or not np.ptp(y):
+    if len(y) < MIN_ROWS or not np.ptp(y):
         return warps[0]
     warped = np.column_stack([warp(y) for warp in warps])
-    ridge = RidgeCV(np.logspace(-4, 4, 9), alpha_per_target=True)
-    errors = -ridge.fit(scale(X), warped).best_score_ + 1e-6 * warped.var(axis=0)
+    ridge = RidgeCV(PENALTIES, alpha_per_target=True)
+    ridge.fit(Scaler.fit(X, "winsorized").transform(X), warped)
+    errors = EXACT_FIT * warped.var(axis=0) - ridge.best_score_
     stretches = [np.log(np.hypot(warp.unit, y - warp.origin)).mean() for warp in warps]
     costs = np.log(errors) / 2 + stretches
-    costs[0] -= 0.02  # Leave the target as it is unless the gain is clear.
+    costs[0] -= CLEAR_GAIN
     return warps[costs.argmin()]
-
-
-def fence_in(values: Floats) -> Floats:
-    """Give each outlier the nearest ordinary value.
-
-    An outlier is one of the very few at either end, and further from the rest than they span.
-    """
-    ordered = np.sort(values)
-    n_outside = max(1 if len(values) < 50 else 2, len(values) // 400)
-    low, high = ordered[[n_outside, -1 - n_outside]]
-    if len(values) < 10 or low == high:
-        return values
-    ordinary = ordered[(ordered >= low - (high - low)) & (ordered <= high + (high - low))]
-    return values.clip(ordinary[0], ordinary[-1])

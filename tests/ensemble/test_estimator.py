@@ -1,4 +1,5 @@
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,16 +7,21 @@ import polars as pl
 import pytest
 from joblib import parallel_config
 from scipy import sparse, stats
+from sklearn.base import clone
 from sklearn.datasets import make_regression
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from recla_builtin.regressors import AdaptiveRidge, BoostedTrees, GaussianProcess
+from recla_builtin.regressors import GaussianProcess
 from recla_core import ComponentError, ReclaEnsemble, get, load, save
+from recla_core.distributions.distribution import Calibration
+from recla_core.ensemble.base_models import LEVELS as BLENDED
+from recla_core.ensemble.seen import SeenRows, _keys
 
 LEVELS = np.linspace(0, 1, 21)
 
@@ -27,7 +33,7 @@ def fast(**options):
 def small(**options):
     """Every kind of part, each as small as can be."""
     members = [get("learner", "ordinal_forest").set_params(n_estimators=2)]
-    centres = [AdaptiveRidge(), GaussianProcess(2), BoostedTrees(2)]
+    centres = ["ridge", GaussianProcess(n_steps=2), DecisionTreeRegressor(max_depth=2)]
     return fast(**{"members": members, "centres": centres, "evaluator": 3} | options)
 
 
@@ -111,6 +117,10 @@ class Broken(DummyRegressor):
         ({"members": ["forrest"]}, LookupError, "No learner is named 'forrest'"),
         ({"members": [Ridge()]}, TypeError, "must be a classifier"),
         ({"centres": [LogisticRegression()]}, TypeError, "must be a scikit-learn regressor"),
+        ({"centres": ["rigde"]}, LookupError, "No regressor is named 'rigde'"),
+        ({"splitter": "kmeans"}, LookupError, "No splitter is named 'kmeans'"),
+        ({"point": "mode"}, ValueError, "point must be 'median' or 'mean'"),
+        ({"max_seconds": 0}, ValueError, "max_seconds must be above 0"),
         ({"members": [], "centres": []}, ValueError, "both empty"),
         ({"members": [], "centres": [Broken()]}, ComponentError, "Centre 'Broken' failed.*NaN"),
     ],
@@ -164,7 +174,7 @@ def test_every_row_is_learnt_from_whatever_the_evaluator(table, evaluator):
     X, y = table
     model = small(evaluator=evaluator, members=[], centres=[KNeighborsRegressor(1)]).fit(X, y)
     assert model.score(X, y) > 0.9
-    [neighbours] = model.stack_.voters
+    [neighbours] = model.stack_.models
     sizes = {fit.n_samples_fit_ for fit, _ in neighbours.fits}
     assert sizes == ({160} if evaluator == "repeated_cv" else {200})
 
@@ -197,3 +207,62 @@ def test_a_sparse_table_too_wide_to_expand_keeps_its_useful_columns(monkeypatch)
     X = sparse.random_array((200, 2000), density=0.3, rng=0, format="csr")
     y = X[:, [1500]].toarray().ravel()
     assert small().fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.95
+
+
+def test_a_sparse_table_too_large_to_expand_is_refused():
+    X = sparse.eye_array(110_000, 1000, format="csr")
+    with pytest.raises(ValueError, match=r"110,000 rows by 1,000 columns.*learner='tree'"):
+        fast().fit(X, np.arange(110_000.0) % 7, groups=np.arange(110_000))
+
+
+def test_every_component_takes_a_name_and_options(table):
+    model = fast(members=["lda", "mlp"], centres=["ridge"], residual="knn", splitter="ep")
+    model.set_params(members__epochs=3, centres__n_rounds=1, residual__n_neighbors=40)
+    stack = clone(model).fit(*table).stack_
+    lda, mlp, ridge, knn = (each.fits[0][0] for each in (*stack.models, stack.residual))
+    assert (mlp.epochs, ridge.n_rounds, knn.n_neighbors) == (3, 1, 40)
+    assert type(lda) is type(get("learner", "lda"))
+    assert np.ptp(np.diff(stack.models[0].classes.edges)) < 0.011  # Equal counts, to two rows.
+
+
+def test_options_reach_the_efforts_own_components():
+    model = fast().set_params(residual__n_estimators=3, centres__n_rounds=1)
+    assert model.residual.n_estimators == 3
+    assert len(model.centres) == len(get("effort", "fast")["centres"])
+    assert get("effort", "fast")["residual"].n_estimators != 3
+
+
+def test_the_mean_is_the_point_on_request():
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(1000, 2))
+    y = X[:, 0] + generator.exponential(2, size=1000)
+    model, new = fast(point="mean").fit(X, y), generator.normal(size=(300, 2))
+    assert np.abs(model.predict(new) - (new[:, 0] + 2)).mean() < 0.25  # The median is 0.6 less.
+    assert (model.predict(new) == model.predict_distribution(new).mean()).all()
+
+
+def test_max_seconds_blends_the_models_that_finished(table, monkeypatch):
+    class Slow(DummyRegressor):
+        def fit(self, X, y):
+            clock.time = lambda: 100.0
+            return super().fit(X, y)
+
+    clock = SimpleNamespace(time=lambda: 0.0)
+    monkeypatch.setattr("recla_core.ensemble.estimator.time", clock)
+    monkeypatch.setattr("recla_core.ensemble.base_models.time", clock)
+    model = small(centres=["ridge", Ridge(), Slow(), Ridge()], max_seconds=10).fit(*table)
+    assert [each["name"] for each in model.centres_] == ["ridge", "Ridge"]
+    assert model.score(*table) > 0.85
+
+
+def test_the_least_time_still_gives_a_model(table):
+    assert fast(max_seconds=1e-9).fit(*table).score(*table) > 0.85
+
+
+def test_a_seen_row_gets_its_target_as_often_as_copies_agree():
+    quantiles, seen = stats.norm.ppf(BLENDED)[None], np.ones((1, 1))
+    rows = SeenRows(_keys(seen), np.array([0.0]), agreement=0.5)
+    mixed = rows.sharpen(seen, quantiles, Calibration())[0]
+    expected = stats.norm.ppf([0.2, 0.5, 0.5, 0.8])
+    np.testing.assert_allclose(np.interp([0.1, 0.3, 0.7, 0.9], BLENDED, mixed), expected, atol=1e-9)
+    assert (rows.sharpen(seen + 1, quantiles, Calibration()) == quantiles).all()

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from recla_core import ReclaEnsemble
-from recla_core.ensemble.support import distribution_of, match_ties, possible_values
-from recla_core.ensemble.voters import LEVELS as BLENDED
+from recla_core.distributions.distribution import Calibration
+from recla_core.ensemble.base_models import LEVELS as BLENDED
+from recla_core.ensemble.support import Support, possible_values
 from recla_core.ensemble.warp import Warp
 
 LEVELS = np.linspace(0, 1, 21)
@@ -83,12 +84,13 @@ def test_intervals_hold_for_a_target_with_no_noise():
     assert np.mean(high - low) < 0.01
 
 
-def test_matching_ties_leaves_right_shares_alone():
+def test_matching_leaves_right_shares_alone():
     y = np.repeat([4.0, 5, 6], [20, 500, 480])
-    warp = Warp(5, 10)
+    warp, none = Warp(5, 10), Calibration()
     quantiles = np.tile(warp(np.quantile(y, BLENDED, method="inverted_cdf")), (1000, 1))
-    support = match_ties(possible_values(y, warp), quantiles, y, np.ones(1000))
-    shares = distribution_of(quantiles, support).cdf([[4, 5]])[0]
+    support = Support(possible_values(y, warp, y[[0, -1]]))
+    matched = support.matched(quantiles, none, y, np.ones(1000))
+    shares = matched.distribution(quantiles, none).cdf([[4, 5]])[0]
     np.testing.assert_allclose(shares, [0.02, 0.52], atol=0.007)
 
 
@@ -110,3 +112,45 @@ def test_a_few_rows_fit_but_give_no_interval(n_rows, evaluator):
     assert (np.abs(model.predict(X) - 3) <= 3).all()
     with pytest.raises(ValueError, match="Too few rows to calibrate a 90% interval"):
         model.predict_interval(X)
+
+
+def rare_jump(n_rows, jump):
+    generator = np.random.default_rng(0)
+    x, flag = generator.uniform(size=n_rows), np.arange(n_rows) % 400 == 7
+    return x, flag, 100 + 10 * x + generator.normal(size=n_rows) + jump * flag
+
+
+@pytest.mark.parametrize(("n_rows", "jump"), [(4000, 5000), (1200, -5000)])
+def test_a_rare_value_that_the_features_explain_is_no_outlier(n_rows, jump):
+    x, flag, y = rare_jump(n_rows, jump)
+    y[0] = 1e9
+    ordinary, flagged = fit(np.c_[x, flag], y).predict([[0.5, 0], [0.5, 1]], [0.05, 0.5, 0.95])
+    np.testing.assert_allclose(ordinary, [103.36, 105, 106.64], atol=0.5)
+    assert flagged[1] == pytest.approx(105 + jump, abs=50)
+    assert flagged[0] < 105 + jump < flagged[2]
+
+
+def test_outliers_that_recur_count_in_the_mean_and_not_in_the_median():
+    x, _, y = rare_jump(2000, 5000)
+    predicted = fit(x[:, None], y).predict_distribution([[0.2], [0.8]])
+    np.testing.assert_allclose(predicted.quantile(0.5), [102, 108], atol=0.4)
+    np.testing.assert_allclose(predicted.mean(), np.add([102, 108], 5000 / 400), atol=4)
+
+
+def test_means_and_tails_match_a_target_with_zeros_and_a_long_tail():
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(6000, 3))
+    y = np.exp(X[:, 0] / 2 + 1.5 * generator.normal(size=6000)) * (generator.random(6000) > 0.25)
+    predicted = fit(X[:2000], y[:2000]).predict_distribution(X[2000:])
+    assert predicted.mean().mean() == pytest.approx(y[:2000].mean(), rel=0.1)
+    assert 0.005 < np.mean(y[2000:] > predicted.quantile(0.99)) < 0.02
+
+
+@pytest.mark.parametrize("x", [-1, 2, 50])
+def test_intervals_are_no_narrower_outside_the_range(x):
+    generator = np.random.default_rng(0)
+    X = generator.uniform(size=(500, 1))
+    model = fit(X, 10 * X[:, 0] + generator.normal(size=500))
+    assert np.diff(model.predict_interval([[x]])) >= 0.9 * np.median(
+        np.diff(model.predict_interval(X))
+    )

@@ -6,6 +6,10 @@ from recla_builtin.regressors.base import Centre
 from recla_core import Floats
 
 PENALTIES = np.logspace(-6, 4, 21)[:, None]
+FREEDOM_COST = 1.4
+"""Counting each degree of freedom more than once guards against fitting wide tables exactly."""
+SELECTIVITY = 0.75
+"""The power of a coefficient that scales its column next. 0.5 tends to the lasso, 0 is ridge."""
 
 
 class AdaptiveRidge(Centre):
@@ -35,12 +39,11 @@ class AdaptiveRidge(Centre):
             along = (products * scales) @ axes
             inverses = 1 / (strengths.clip(min=0) + PENALTIES)
             errors = y @ y - (inverses * (1 + PENALTIES * inverses)) @ along**2
-            # Counting each degree of freedom 1.4 times guards against fitting wide tables exactly.
-            spare = len(y) - 1 - 1.4 * inverses @ strengths
-            scores = errors / spare.clip(min=1e-9) ** 2
+            spare = len(y) - 1 - FREEDOM_COST * inverses @ strengths
+            scores = errors / np.where(spare > 0, spare, 1) ** 2
             best = np.where(spare > 0, scores, np.inf)[::-1].argmin()
             self.coef_ = scales * (axes @ (along * inverses[::-1][best]))
-            scales = np.abs(self.coef_) ** 0.75
+            scales = np.abs(self.coef_) ** SELECTIVITY
             scales /= np.sqrt(np.mean(scales**2)) or 1
 
     def _predict(self, X: Floats) -> Floats:
