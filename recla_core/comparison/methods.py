@@ -53,13 +53,15 @@ def combine(
         return {}, {}
     options = {kind: _labelled(kind, each) for kind, each in choices.items()}
     varying = [kind for kind in options if len(options[kind]) > 1] or list(options)
-    counts = [] if intervals is None else sorted({*map(check_count, np.ravel(intervals).tolist())})
+    counts: list[Any] = [None]
+    if intervals is not None:
+        counts = sorted({*map(check_count, np.ravel(intervals).tolist())}) or counts
     methods, sweep = {}, {}
     for labels in product(*options.values()):
         chosen = dict(zip(options, labels, strict=True))
         components = {kind: options[kind][name] for kind, name in chosen.items()}
         line = " + ".join(chosen[kind] for kind in varying)
-        for count in counts or [None]:
+        for count in counts:
             name = line if len(counts) < 2 else f"{line} + {counted(count, 'interval')}"
             methods[name] = ReclaRegressor(n_intervals=count, **components, **settings)
             if len(counts) > 1:

@@ -76,7 +76,7 @@ class NaiveBayes(LinearScores):
 
     def _learn(self, study: tuple[Any, ...], labels: Integers) -> tuple[Floats, Floats]:
         columns, weights, coins, low, high = study
-        sizes = np.bincount(labels, weights)
+        sizes = np.bincount(labels, weights).astype(float)
         means, squares = np.hsplit(_indicators(labels, weights) @ columns / sizes[:, None], 2)
         variances = np.maximum(squares - means**2, 0) + self.var_smoothing
         # A column that is constant in training says nothing, whatever a new row holds there.
