@@ -1,5 +1,6 @@
 """`ThresholdClassifier`: fit a regression to a 0/1 target, and cut its scores in two."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +10,16 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.arrays import Floats
+from recla_core.arrays import Floats, Rows
 from recla_core.data.dataset import Dataset, check_dataset, draw_seed, prepares_own_input
 from recla_core.data.encoding import Encoder, Feature
 from recla_core.fitting.estimator import TableEstimator
-from recla_core.hooks.registry import get
+from recla_core.threshold.calibration import ScoreCalibration
 from recla_core.threshold.curve import ThresholdCurve
 from recla_core.threshold.labels import two_classes
 from recla_core.threshold.objectives import LeastRecall, best_threshold, objective_of
 from recla_core.threshold.scoring import (
+    REGRESSOR_KINDS,
     fit_and_sweep,
     fit_rows,
     resolve_regressor,
@@ -32,15 +34,16 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
     Parameters
     ----------
     regressor : regressor, classifier or str, optional
-        What gives the scores; by default, least squares with an intercept. A classifier, or a
-        name from ``available("learner")``, gives its probability of the positive class. A
-        Pipeline or a RECLA estimator gets the table as it was given; any other gets it encoded.
+        What gives the scores; by default, least squares with an intercept. A name is one from
+        ``available("regressor")`` or ``available("learner")``. A classifier gives its probability
+        of the positive class. A Pipeline or a RECLA estimator gets the table as it was given; any
+        other gets it encoded.
     threshold : float, {"accuracy", "balanced_accuracy", "f1"}, Costs or LeastRecall, default=0.5
         A number, or what to tune it for. Tuning tries every threshold on out-of-fold scores.
     pos_label : label, optional
         The class that the regression sees as 1. By default, the second of `classes_`.
     evaluator : str, int or cross-validation splitter, default="cv"
-        The folds for tuning.
+        The folds, whose held-out scores tune the threshold and calibrate `predict_proba`.
     n_jobs : int, optional
         Workers for the folds, as in joblib. The result is the same for any number.
     random_state : int, RandomState or None, default=0
@@ -52,6 +55,10 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
     curve_ : ThresholdCurve or None
         Every threshold's result on the held-out rows, if the threshold was tuned. The best of
         them is optimistic, as it won a search.
+    calibration_ : ScoreCalibration or None
+        Turns scores into probabilities. None if the rows were too few to hold any out.
+    feature_importances_ : ndarray of shape (n_columns,)
+        Each column's share of what moves the score.
     classes_ : ndarray of shape (2,)
         The labels, sorted.
     pos_label_ : label
@@ -69,7 +76,7 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
     (5.0, ['low', 'high'])
     """
 
-    component_kinds = {"evaluator": "evaluator"}
+    component_kinds = {"regressor": REGRESSOR_KINDS, "evaluator": "evaluator"}
 
     def __init__(
         self,
@@ -87,26 +94,6 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters, including the options of a learner that was given by name.
-
-        Parameters
-        ----------
-        **params
-            Such as ``regressor="knn", regressor__scaling="minmax"``.
-
-        Returns
-        -------
-        self
-        """
-        choice = params.get("regressor", self.regressor)
-        if any(key.startswith("regressor__") for key in params):
-            if choice is None:
-                raise ValueError("The default regressor has no options. Give one that has.")
-            if isinstance(choice, str):
-                params["regressor"] = get("learner", choice)
-        return super().set_params(**params)
-
     def fit(
         self,
         X: Any,
@@ -114,7 +101,7 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """Fit the regressor on all rows, and tune the threshold unless it is a number.
+        """Fit the regressor, calibrate its scores, and tune the threshold unless it is a number.
 
         Parameters
         ----------
@@ -136,19 +123,29 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         classes, positive, is_positive = two_classes(y, self.pos_label, sample_weight)
         raw = prepares_own_input(regressor) or isinstance(regressor, TableEstimator)
         data = check_dataset(X, is_positive, sample_weight, groups, raw=raw)
-        if objective is None:
-            model, encoder = fit_rows(regressor, data)
-            curve, threshold = None, float(self.threshold)
-        else:
+        curve, calibration = None, None
+        try:
             splits = split_rows(self.evaluator, data, seed)
             model, encoder, curve = fit_and_sweep(regressor, data, splits, self.n_jobs)
+        except ValueError as error:
+            if objective is not None:
+                raise
+            model, encoder = fit_rows(regressor, data)  # Only the probabilities need the folds.
+            warnings.warn(f"The model will give no probabilities. {error}", stacklevel=2)
+        if curve is None or objective is None:
+            threshold = float(self.threshold)
+        else:
             threshold = best_threshold(curve, objective)
-            if isinstance(objective, LeastRecall):
-                threshold = _keep_recall(threshold, objective, model, encoder, data)
-        self.regressor_, self.encoder_ = model, encoder
-        self.threshold_, self.curve_ = threshold, curve
+        if isinstance(objective, LeastRecall):
+            threshold = _keep_recall(threshold, objective, model, encoder, data)
+        if curve is not None:
+            n_rows = min(len(data), sum(len(test) for _, test in splits))
+            calibration = ScoreCalibration.of(curve, threshold, n_rows)
+        self.regressor_, self.encoder_, self.calibration_ = model, encoder, calibration
+        self.threshold_, self.curve_ = threshold, None if objective is None else curve
         self.classes_, self.positive_index_ = classes, positive
         self._remember_columns(data.schema, y)
+        self._remember_rows(data)
         return self
 
     def predict_score(self, X: Any) -> Floats:
@@ -162,9 +159,33 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         Returns
         -------
         ndarray of shape (n_rows,)
-            Not a probability, unless the regressor is a classifier: it can leave 0 to 1.
+            It can leave 0 to 1. For a probability, see `predict_proba`.
         """
-        return self._in_chunks(X, lambda rows: score_rows(self.regressor_, self.encoder_, rows))
+        return self._in_chunks(X, self._point)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return the probability of each class, as held-out rows with such a score showed it.
+
+        It rises with the score, so both rank rows alike. `predict` goes by the threshold, and so
+        need not give the likelier class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+
+        Returns
+        -------
+        ndarray of shape (n_rows, 2)
+            A column for each of `classes_`.
+        """
+        scores = self.predict_score(X)
+        if self.calibration_ is None:
+            raise ValueError(
+                "This model has no held-out scores to learn probabilities from: its folds failed, "
+                "or RECLA 0.1.0 saved it. Fit it again, or rank rows by predict_score."
+            )
+        chances = self.calibration_(scores)
+        return np.c_[1 - chances, chances] if self.positive_index_ else np.c_[chances, 1 - chances]
 
     def decision_function(self, X: Any) -> Floats:
         """Return the score minus the threshold.
@@ -228,7 +249,7 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         for level in (self.threshold_, logit(self.threshold_)):
             value = float((level - self.intercept_) / slope)
             if np.isfinite(value):
-                score = score_rows(self.regressor_, self.encoder_, np.array([[value]]))[0]
+                score = self._point(np.array([[value]]))[0]
                 if abs(score - self.threshold_) < 1e-9 * (1 + abs(self.intercept_)):
                     return value
         raise AttributeError("boundary_ needs a linear or logistic score that meets the threshold.")
@@ -237,6 +258,14 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+    def _choice(self, parameter: str) -> Any:
+        if getattr(self, parameter) is None:
+            raise ValueError(f"The default {parameter} has no options. Give one that has.")
+        return getattr(self, parameter)
+
+    def _point(self, rows: Rows) -> Floats:
+        return score_rows(self.regressor_, self.encoder_, rows)
 
     def _linear(self) -> Any:
         check_is_fitted(self, "schema_")

@@ -1,8 +1,8 @@
 """Fit any regressor or classifier to a 0/1 target, and score rows that it hasn't seen."""
 
+from functools import partial
 from typing import Any
 
-import attrs
 import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
@@ -10,16 +10,17 @@ from sklearn.base import clone
 from recla_core.arrays import Floats, Integers, Rows, check_numbers, take
 from recla_core.data.dataset import Dataset
 from recla_core.data.encoding import Encoder
+from recla_core.fitting.crossfit import cross_fit
 from recla_core.fitting.folds import Split, make_folds, with_max_rows
 from recla_core.fitting.learning import class_probabilities, fit_estimator
-from recla_core.fitting.workers import start_workers
-from recla_core.hooks.components import seeded
+from recla_core.hooks.components import resolve, seeded
 from recla_core.hooks.errors import blaming
-from recla_core.hooks.registry import get
+from recla_core.hooks.contracts import ProbabilisticLearner, implements
 from recla_core.threshold.curve import ThresholdCurve
 from recla_core.threshold.least_squares import LeastSquares
 from recla_core.threshold.linear import LeastSquaresRegressor, shift_without
 
+REGRESSOR_KINDS = ("regressor", "learner")
 DECIMALS = 12
 """Scores are rounded, so that noise can't break a tie: three votes of 0.2 add up to over 0.6."""
 
@@ -28,15 +29,7 @@ def resolve_regressor(choice: Any, seed: int) -> Any:
     """Return a seeded copy of what the ``regressor`` parameter stands for."""
     if choice is None:
         return LeastSquaresRegressor()
-    regressor = get("learner", choice) if isinstance(choice, str) else choice
-    if isinstance(regressor, type) or not (
-        hasattr(regressor, "fit") and hasattr(regressor, "predict")
-    ):
-        raise TypeError(
-            "The regressor must be None, a learner's name, or a scikit-learn regressor or "
-            f"classifier such as Ridge(), not {choice!r}."
-        )
-    return seeded(clone(regressor, safe=False), seed)
+    return seeded(clone(resolve(REGRESSOR_KINDS, choice), safe=False), seed)
 
 
 def split_rows(choice: Any, data: Dataset, seed: int) -> list[Split]:
@@ -48,7 +41,7 @@ def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:
     """Return a regressor's prediction, or a classifier's probability of the positive class."""
     with blaming(_culprit(model), "rows to score"):
         X = encoder.transform(rows)
-        if hasattr(model, "predict_proba"):
+        if implements(model, ProbabilisticLearner):
             scores = class_probabilities(model, X, 2)[:, 1]
         elif hasattr(model, "decision_function"):
             # So that a threshold of 0.5 is the classifier's own decision.
@@ -61,9 +54,9 @@ def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:
 def fit_rows(regressor: Any, data: Dataset) -> tuple[Any, Encoder]:
     """Return a fitted copy of the regressor, and the encoder of its inputs."""
     encoder, X = data.encode(regressor)
+    offered = {"class_values": np.array([0.0, 1.0]), "cuts": np.array([0.5]), "target": data.y}
     with blaming(_culprit(regressor), f"{len(data):,} rows"):
-        labels, values = data.y.astype(np.intp), np.array([0.0, 1.0])
-        return fit_estimator(regressor, X, labels, data.weights, class_values=values), encoder
+        return fit_estimator(regressor, X, data.y.astype(np.intp), data.weights, **offered), encoder
 
 
 def fit_and_sweep(
@@ -74,27 +67,20 @@ def fit_and_sweep(
         model, encoder, known = _least_squares_folds(data, splits)
     else:
         (model, encoder), known = fit_rows(regressor, data), {}
-    rest = [fold for fold in range(len(splits)) if fold not in known]
-    if rest:
-        with start_workers(_Job(regressor, data), n_jobs, prefer_threads=False) as workers:
-            known |= zip(rest, workers.map(_score_fold, [splits[k] for k in rest]), strict=True)
+    if rest := {fold: split for fold, split in enumerate(splits) if fold not in known}:
+        [found] = cross_fit([(partial(_score_fold, regressor, data), [*rest.values()])], n_jobs)
+        known |= zip(rest, found, strict=True)
     held_out = np.concatenate([test for _, test in splits])
     scores = np.concatenate([known[fold] for fold in range(len(splits))])
     curve = ThresholdCurve.from_scores(data.y[held_out], scores, take(data.weights, held_out))
     return model, encoder, curve
 
 
-@attrs.frozen(eq=False)
-class _Job:
-    regressor: Any
-    data: Dataset
-
-
-def _score_fold(job: _Job, train: Integers, test: Integers) -> Floats:
-    training = job.data.subset(train)
+def _score_fold(regressor: Any, data: Dataset, train: Integers, test: Integers) -> Floats:
+    training = data.subset(train)
     if not np.ptp(training.y):
         return np.full(len(test), training.y[0])
-    return score_rows(*fit_rows(job.regressor, training), take(job.data.rows, test))
+    return score_rows(*fit_rows(regressor, training), take(data.rows, test))
 
 
 def _least_squares_folds(
