@@ -8,7 +8,7 @@ from recla_core.cli import shared
 from recla_core.text import counted
 
 
-@click.command("discretize")
+@click.command("discretize", epilog=shared.FORMATS)
 @click.argument("file", type=shared.INPUT)
 @click.option("--target", required=True, metavar="COL", help="The column to cut into classes.")
 @shared.csv_output_option
@@ -29,10 +29,7 @@ def command(
     numbered: bool,
     reading: dict[str, str],
 ) -> None:
-    """Write a table as CSV with its target as classes, for use in any other tool.
-
-    FILE is CSV, TSV, xlsx, Parquet or ARFF.
-    """
+    """Write a table as CSV with its target as classes, for use in any other tool."""
     shared.check_outputs([output], [file])
     from recla_core import discretize_table
 

@@ -12,7 +12,7 @@ from recla_core.cli import shared
 from recla_core.cli.shared import say, say_table
 
 
-@click.command("fit")
+@click.command("fit", epilog=shared.FORMATS)
 @click.argument("file", type=shared.INPUT)
 @click.option("--target", required=True, metavar="COL", help="The column to predict.")
 @click.option("-o", "--output", type=shared.OUTPUT, metavar="MODEL", help="Save the model.")
@@ -66,10 +66,7 @@ def command(
     reading: dict[str, Any],
     **choices: Any,
 ) -> None:
-    """Fit a model on a table, and print its intervals, rules and error.
-
-    FILE is CSV, TSV, xlsx, Parquet or ARFF.
-    """
+    """Fit a model on a table, and print its intervals, rules and error."""
     shared.check_outputs([output, report], [file])
     shared.check_not_tables(output, report)
     from recla_core import save, write_report

@@ -21,7 +21,7 @@ class _Predict(click.Command):
         return super().parse_args(ctx, joined[1:])
 
 
-@click.command("predict", cls=_Predict)
+@click.command("predict", cls=_Predict, epilog=shared.FORMATS)
 @click.argument("model", type=shared.INPUT)
 @click.argument("file", type=shared.INPUT)
 @shared.csv_output_option
@@ -37,6 +37,14 @@ class _Predict(click.Command):
     multiple=True,
     help="Add a column for each level, such as 0.1 0.5 0.9.",
 )
+@click.option("--mean", is_flag=True, help="Add the expected value, which adds up to a total.")
+@click.option(
+    "--above", type=float, metavar="X", multiple=True, help="Add the chance of more. Repeatable."
+)
+@click.option(
+    "--below", type=float, metavar="X", multiple=True, help="Add the chance of less. Repeatable."
+)
+@click.option("--explain", is_flag=True, help="Add the main reasons for each prediction.")
 @click.option("--keep", metavar="COL", multiple=True, help="Copy a column of FILE. Repeatable.")
 @click.option(
     "--trust",
@@ -56,7 +64,7 @@ def command(
 ) -> None:
     """Predict for each row of a table, and write CSV.
 
-    MODEL is a saved model. FILE is CSV, TSV, xlsx, Parquet or ARFF, and needs no target.
+    MODEL is a saved model, and FILE needs no target.
     """
     shared.check_outputs([output], [model, file])
     wanted["quantiles"] = _levels(" ".join(quantiles))

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq", ".arff")
+FORMATS = "FILE is CSV or other text (also as .gz), xlsx, xls, ods, Parquet or ARFF."
+_TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".data", ".gz", ".parquet", ".pq", ".arff"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+)
 
 _READING: dict[str, dict[str, Any]] = {
     "decimal": {"type": click.Choice(["point", "comma"]), "help": "How to read 1,200 and 1.200."},
@@ -31,6 +35,7 @@ _READING: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "Of a text file, such as cp1252.  [default: utf-8]"},
     "separator": {"metavar": "CHAR", "help": "Between a text file's fields.  [default: detected]"},
     "sheet": {"metavar": "NAME", "help": "Of a workbook.  [default: the first with the columns]"},
+    "no-header": {"is_flag": True, "help": "The first row is data. Columns are x0, x1 and so on."},
 }
 
 drop_option = click.option(
@@ -64,7 +69,9 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def command(**arguments: Any) -> None:
-        given = {name: value for name in _READING if (value := arguments.pop(name)) is not None}
+        values = {name: arguments.pop(name.replace("-", "_")) for name in _READING}
+        values["header"] = False if values.pop("no-header") else None
+        given = {name: value for name, value in values.items() if value is not None}
         if given.get("separator") == r"\t":
             given["separator"] = "\t"
         with _warnings_as_notes():

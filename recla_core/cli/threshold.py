@@ -19,7 +19,7 @@ N_COLUMNS_SHOWN = 5
 COUNTS = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 
 
-@click.command("threshold")
+@click.command("threshold", epilog=shared.FORMATS)
 @click.argument("file", type=shared.INPUT)
 @click.option("--target", metavar="COL", required=True, help="The column of two labels.")
 @click.option("--positive", metavar="LABEL", required=True, help="The label that counts as 1.")
@@ -67,10 +67,7 @@ def command(
     as_json: bool,
     reading: dict[str, Any],
 ) -> None:
-    """Tell two classes apart by thresholding a regression.
-
-    FILE is CSV, TSV, xlsx, Parquet or ARFF.
-    """
+    """Tell two classes apart by thresholding a regression."""
     from sklearn.base import clone
 
     from recla_core import ThresholdClassifier, save

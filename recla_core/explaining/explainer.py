@@ -8,6 +8,7 @@ from typing import Any, cast
 import attrs
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from recla_core.arrays import Floats, Rows, take
@@ -68,7 +69,9 @@ class Explainer:
         layout = self.reference.layout
         return self.predict(layout.frame(cells) if layout else cells)
 
-    def explain(self, rows: Rows, find_rules: Callable[[], list[tuple[str, ...]]]) -> Explanation:
+    def explain(
+        self, rows: Rows, find_rules: Callable[[], list[tuple[str, ...]] | None]
+    ) -> Explanation:
         """Explain rows as the schema reads them."""
         if rows.shape[0] * rows.shape[1] > MAX_CELLS:
             raise ValueError(
@@ -139,13 +142,13 @@ class Explains(DropsCaches):
     def _rows_per_chunk(self) -> int:
         raise NotImplementedError
 
-    def _rules_met(self, X: Any) -> list[tuple[str, ...]]:
+    def _rules_met(self, X: Any) -> list[tuple[str, ...]] | None:
         """Return the lines of the model's `rules()` that each row met, if it has any."""
         with suppress(AttributeError, TypeError):  # No such method, or no such learner.
             rules = cast(Any, self).rules(max_rules=None)
             met, lines = rules.met(X), np.array([str(row) for row in rules.rows], dtype=object)
             return [tuple(lines[row]) for row in met]
-        return [()] * self._read(X).shape[0]
+        return None
 
     def _split(self, rows: Rows) -> Iterator[Rows]:
         size = self._rows_per_chunk()
@@ -155,7 +158,7 @@ class Explains(DropsCaches):
     def _explainer(self) -> Explainer:
         check_is_fitted(self, "schema_")
         if self.reference_ is None:
-            raise AttributeError(
+            raise NotFittedError(
                 "This model was saved by RECLA 0.1.0, which kept no typical row to explain from. "
                 "Fit it again."
             )

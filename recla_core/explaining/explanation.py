@@ -45,7 +45,7 @@ class Explanation:
     _schema: Schema
     _cells: Rows
     _typical: Rows
-    _find_rules: Callable[[], list[tuple[str, ...]]]
+    _find_rules: Callable[[], list[tuple[str, ...]] | None]
 
     @property
     def columns(self) -> list[str]:
@@ -58,8 +58,8 @@ class Explanation:
         return self.base + self.contributions.sum(axis=1)
 
     @cached_property
-    def rules(self) -> list[tuple[str, ...]]:
-        """For each row, the scorecard's lines that it met, or its rule in a tree; else nothing."""
+    def rules(self) -> list[tuple[str, ...]] | None:
+        """For each row, the scorecard's lines that it met, or its rule in a tree; or else None."""
         return self._find_rules()
 
     def reasons(self, row: int = 0, most: int | None = 3) -> list[Reason]:
