@@ -1,12 +1,23 @@
-"""A Pipeline's raw frame as an array of plain cells, whose rows can be mixed and saved."""
+"""Rows as an array of plain cells, which can be mixed, saved and shown, even a raw frame's."""
 
+from numbers import Real
 from typing import Any
 
 import attrs
 import narwhals as nw
 import numpy as np
+from numpy.typing import ArrayLike
 
-from recla_core.arrays import Rows
+from recla_core.arrays import Rows, take
+from recla_core.data.columns import SECONDS_PER_DAY
+from recla_core.data.schema import Schema, as_table
+from recla_core.text import number
+
+
+def rows_at(X: Any, positions: ArrayLike) -> Rows:
+    """Select rows by position from any table that `predict` takes."""
+    table = nw.to_native(as_table(X), pass_through=True)
+    return take(table, np.arange(table.shape[0])[np.asarray(positions)])
 
 
 def as_cells(rows: Rows) -> Rows:
@@ -20,6 +31,22 @@ def as_cells(rows: Rows) -> Rows:
         cells[:, index] = np.fromiter(values, object, len(series))
         cells[series.is_null().to_numpy(), index] = None
     return cells
+
+
+def cell_text(cell: Any, schema: Schema, index: int) -> str:
+    """Write a cell of the column at `index` as the user would."""
+    column = schema.columns[index]
+    if cell is None or cell != cell:
+        return "missing"
+    if isinstance(cell, bool) or not isinstance(cell, Real):
+        return str(cell)
+    if column.kind == "category" and not schema.raw:
+        return column.categories[int(cell)] if cell >= 0 else "a rare or new value"
+    if column.kind == "date" and not schema.raw:
+        moment = np.datetime64(round(float(cell) * SECONDS_PER_DAY), "s")
+        return np.datetime_as_string(moment, "auto").replace("T", " ")
+    # Four digits may be a year, which takes no separator.
+    return number(float(cell)) if abs(cell) >= 10_000 else f"{float(cell):.6g}"
 
 
 @attrs.frozen

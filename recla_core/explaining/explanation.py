@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from recla_core.arrays import Floats, Rows
-from recla_core.data.columns import SECONDS_PER_DAY, Column
 from recla_core.data.schema import Schema
+from recla_core.explaining.cells import cell_text
 from recla_core.text import counted, number, printable
 
 ROWS_PRINTED = 5
@@ -81,8 +80,8 @@ class Explanation:
         return [
             Reason(
                 self._schema.columns[index].name,
-                self._text(self._cells[row, index], self._schema.columns[index]),
-                self._text(self._typical[0, index], self._schema.columns[index]),
+                cell_text(self._cells[row, index], self._schema, index),
+                cell_text(self._typical[0, index], self._schema, index),
                 float(self.contributions[row, index]),
             )
             for index in strongest[sizes[strongest] > 1e-9 * sizes.max()]
@@ -100,16 +99,3 @@ class Explanation:
         if len(self) > ROWS_PRINTED:
             lines.append(f"And {counted(len(self) - ROWS_PRINTED, 'more row')}.")
         return "\n".join(map(printable, lines))
-
-    def _text(self, cell: Any, column: Column) -> str:
-        if cell is None or cell != cell:
-            return "missing"
-        if isinstance(cell, bool) or not isinstance(cell, Real):
-            return str(cell)
-        if column.kind == "category" and not self._schema.raw:
-            return column.categories[int(cell)] if cell >= 0 else "a rare or new value"
-        if column.kind == "date" and not self._schema.raw:
-            moment = np.datetime64(round(float(cell) * SECONDS_PER_DAY), "s")
-            return np.datetime_as_string(moment, "auto").replace("T", " ")
-        # No separators: this may be a year or a code.
-        return f"{float(cell):.15g}" if abs(cell) >= 1e5 else f"{float(cell):.6g}"

@@ -8,6 +8,8 @@ from recla_core.arrays import Floats
 from recla_core.extras import require
 from recla_core.text import printable, shorten
 
+STEPS = (1, 2, 2.5, 5, 10)
+
 
 def new_axes(ax: Any = None) -> Any:
     """Return `ax`, or the axes of a new figure."""
@@ -21,16 +23,23 @@ def plain(text: object, width: int = 60) -> str:
     return shorten(printable(text), width).replace("$", r"\$")
 
 
+def separate_thousands(axis: Any) -> None:
+    """Write an axis's numbers in full, with fewer of them where they are long."""
+    axis.set_major_formatter("{x:,.12g}")
+    if axis.get_scale() == "linear":
+        axis.set_major_locator(require("matplotlib.ticker", "plot").MaxNLocator(5, steps=STEPS))
+
+
 def fit_scale(ax: Any, values: Floats, axes: str = "x") -> bool:
     """Make axes logarithmic if a long tail would squeeze most values against zero, and say so."""
     positive = values[values > 0]
-    if values.min() < 0 or not len(positive) or positive.max() < 30 * np.median(positive):
-        return False
-    unit = 10 ** np.floor(np.log10(np.quantile(positive, 0.2)))
+    is_long = values.min() >= 0 and len(positive) and positive.max() >= 30 * np.median(positive)
     for name in axes:
-        getattr(ax, f"set_{name}scale")("symlog", linthresh=unit)
-        getattr(ax, f"{name}axis").set_major_formatter("{x:,.12g}")
-    return True
+        if is_long:
+            unit = 10 ** np.floor(np.log10(np.quantile(positive, 0.2)))
+            getattr(ax, f"set_{name}scale")("symlog", linthresh=unit)
+        separate_thousands(getattr(ax, f"{name}axis"))
+    return bool(is_long)
 
 
 def bin_edges(ax: Any, values: Floats, low: float, high: float, n_bins: int = 40) -> Floats:

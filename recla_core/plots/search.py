@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recla_core.arrays import check_numbers
-from recla_core.plots.drawing import bin_edges, fit_scale, new_axes, plain
+from recla_core.plots.drawing import bin_edges, fit_scale, new_axes, plain, separate_thousands
 from recla_core.search.trial import Trial
+from recla_core.text import number
 
 
 def by_method(trials: Iterable[Trial]) -> dict[tuple[str, str], list[Trial]]:
@@ -78,18 +79,19 @@ class TrialsDisplay:
                 label=plain(f"{splitter} + {search}", 30),
             )
         best = min(complete, key=lambda trial: (trial.score, trial.n_intervals))
-        chosen = f"chosen: {best.score:.4g} (optimistic)"
+        chosen = f"chosen: {number(best.score)} (optimistic)"
         ax.plot(best.n_intervals, best.score, "ko", markersize=13, fillstyle="none", label=chosen)
         if self.baseline is not None:
             # A line far above the trials would flatten them; the legend still gives its value.
             near = self.baseline <= 1.2 * max(trial.score for trial in complete)
-            name = f"a constant: {self.baseline:.4g}"
+            name = f"a constant: {number(self.baseline)}"
             if near:
                 ax.axhline(self.baseline, color="grey", linestyle=":", label=name)
             else:
                 ax.plot([], [], " ", label=name)
         ax.set_xscale("log", base=2)
         ax.xaxis.set_major_formatter("{x:g}")
+        separate_thousands(ax.yaxis)
         ax.set(xlabel="Number of intervals", ylabel=f"Cross-validated {plain(self.metric)}")
         bottom, top = ax.get_ylim()
         ax.set_ylim(bottom, top + (top - bottom) / 3)  # Room for the legend.

@@ -11,7 +11,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from recla_core.arrays import Floats, Rows
-from recla_core.data.dataset import Dataset, check_dataset, draw_seed, prepares_own_input
+from recla_core.data.dataset import (
+    Dataset,
+    check_alignment,
+    check_dataset,
+    draw_seed,
+    prepares_own_input,
+)
 from recla_core.data.encoding import Encoder, Feature
 from recla_core.fitting.estimator import TableEstimator
 from recla_core.threshold.calibration import ScoreCalibration
@@ -120,6 +126,7 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         """
         objective, seed = objective_of(self.threshold), draw_seed(self.random_state)
         regressor = resolve_regressor(self.regressor, seed)
+        check_alignment(X, y=y)
         classes, positive, is_positive = two_classes(y, self.pos_label, sample_weight)
         raw = prepares_own_input(regressor) or isinstance(regressor, TableEstimator)
         data = check_dataset(X, is_positive, sample_weight, groups, raw=raw)
@@ -139,7 +146,7 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         if isinstance(objective, LeastRecall):
             threshold = _keep_recall(threshold, objective, model, encoder, data)
         if curve is not None:
-            n_rows = min(len(data), sum(len(test) for _, test in splits))
+            n_rows = min(len(data.merged()), sum(len(test) for _, test in splits))
             calibration = ScoreCalibration.of(curve, threshold, n_rows)
         self.regressor_, self.encoder_, self.calibration_ = model, encoder, calibration
         self.threshold_, self.curve_ = threshold, None if objective is None else curve

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recla_core.arrays import Floats, weighted_mean
-from recla_core.data.dataset import check_dataset
+from recla_core.data.dataset import check_alignment, check_dataset
 from recla_core.threshold.labels import read_labels, two_classes
 from recla_core.threshold.least_squares import LeastSquares
 
@@ -49,6 +49,7 @@ def rank_features(
     >>> [(column, round(r, 3)) for column, r in rank_features(X, [0, 0, 1, 1])]
     [('x2', -1.0), ('x1', 0.447), ('x0', 0.0)]
     """
+    check_alignment(X, y=y)
     labels, positions = read_labels(y)
     is_numeric = pos_label is None and len(labels) > 2 and labels.dtype.kind in "iuf"
     target = labels[positions] if is_numeric else two_classes(y, pos_label, sample_weight)[2]
