@@ -3,7 +3,7 @@
 import click
 
 from recla_core.cli import shared
-from recla_core.cli.fit import say_paragraph, show
+from recla_core.cli.results import say_paragraph, show
 
 COLUMNS = (
     *("age", "sex", "body mass index", "blood pressure", "cholesterol", "LDL", "HDL"),

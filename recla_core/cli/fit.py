@@ -1,28 +1,33 @@
 """``recla fit``."""
 
-import json
-import shutil
-import textwrap
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from recla_core.cli import shared
-from recla_core.cli.shared import say, say_table
+from recla_core.cli.results import check_results, deliver
+from recla_core.text import quoted
+
+_ENSEMBLE_POINTS = {"mae": "median", "rmse": "mean", "crps": "median"}
 
 
 @click.command("fit", epilog=shared.FORMATS)
 @click.argument("file", type=shared.INPUT)
 @click.option("--target", required=True, metavar="COL", help="The column to predict.")
-@click.option("-o", "--output", type=shared.OUTPUT, metavar="MODEL", help="Save the model.")
-@click.option("--report", type=shared.OUTPUT, metavar="HTML", help="Write a page with plots.")
+@shared.model_output_option
+@shared.report_option
 @click.option("--ensemble", is_flag=True, help="Fit ReclaEnsemble: more accurate, with no rules.")
 @click.option("--effort", type=click.Choice(["fast", "default"]), help="Of the ensemble.")
 @click.option(
     "--member", "members", metavar="NAME", multiple=True, help="A learner for it. Repeatable."
 )
-@click.option("--learner", metavar="NAME", help="As `recla plugins` lists.  [default: tree]")
+@click.option(
+    "--centre", "centres", metavar="NAME", multiple=True, help="A regressor for it. Repeatable."
+)
+@click.option("--learner", metavar="NAME", help="As `recla plugins` lists.  [default: scorecard]")
+@click.option("--decoder", metavar="NAME", help="What makes distributions.  [default: empirical]")
 @click.option("--splitter", metavar="NAME", multiple=True, help="Repeatable.  [default: ep ew km]")
 @click.option("--search", metavar="NAME", multiple=True, help="Repeatable.  [default: vni ini]")
 @click.option(
@@ -39,6 +44,8 @@ from recla_core.cli.shared import say, say_table
 @click.option("--max-trials", type=click.IntRange(1), metavar="N", help="Stop the search there.")
 @click.option("--max-seconds", type=float, metavar="S", help="Start no trial after this time.")
 @click.option("--groups", metavar="COL", help="Keep rows with one value of it in one fold.")
+@click.option("--time", metavar="COL", help="Backtest by this column.  [default: a date column]")
+@click.option("--no-time", is_flag=True, help="Run no backtests, even if there are dates.")
 @shared.drop_option
 @shared.categorical_option
 @click.option(
@@ -46,7 +53,7 @@ from recla_core.cli.shared import say, say_table
     type=click.IntRange(0),
     metavar="N",
     default=8,
-    help="Show at most this many; 0 is all.  [default: 8]",
+    help="Of a tree, at most; 0 is all.  [default: 8]",
 )
 @shared.jobs_option
 @shared.seed_option
@@ -59,6 +66,8 @@ def command(
     output: Path | None,
     report: Path | None,
     groups: str | None,
+    time: str | None,
+    no_time: bool,
     drop: tuple[str, ...],
     categorical: tuple[str, ...],
     rules: int,
@@ -66,55 +75,33 @@ def command(
     reading: dict[str, Any],
     **choices: Any,
 ) -> None:
-    """Fit a model on a table, and print its intervals, rules and error."""
-    shared.check_outputs([output, report], [file])
-    shared.check_not_tables(output, report)
-    from recla_core import save, write_report
-    from recla_core.report import page, summarize
+    """Fit a model on a table, and print its error, its rules and what matters.
+
+    A component's options follow its name, as in --learner knn,n_neighbors=9.
+    """
+    if time is not None and no_time:
+        raise click.UsageError("Give only one of --time and --no-time.")
+    check_results(file, output, report)
+    from recla_core import summarize
     from recla_core.tables.reading import read_for_fit
 
-    if report:
-        page.check_extras()
     model = _estimator(**choices)
     X, y, by_row, notation = read_for_fit(
         file, target, groups, drop, categorical, metric=choices["metric"], **reading
     )
+    if time is not None or no_time:
+        model.set_params(time=None if time is None else _column_named(time, X.columns))
     model.fit(X, y, groups=by_row).notation_ = notation
     summary = summarize(model, y, max_rules=rules or None)
-    try:  # A file that can't be written mustn't cost the result of a long fit.
-        if output:
-            save(model, output)
-            say(f"Saved the model as {output}.", err=True)
-        if report:
-            if model.verbose:
-                say("Fitting again without some rows, to test the model for the report.", err=True)
-            write_report(model, X, y, report, groups=by_row, max_rules=rules or None)
-            say(f"Wrote the report to {report}.", err=True)
-    finally:
-        show(summary, as_json)
+    deliver(model, summary, output, report, as_json, X, y, groups=by_row, max_rules=rules or None)
 
 
-def show(summary: dict[str, Any], as_json: bool) -> None:
-    """Print what `summarize` returned."""
-    from recla_core.report.sections import headline, sections
+def _column_named(name: str, columns: list[str]) -> str:
+    """Match a name as the other options do. The fit refuses one that matches no column."""
+    from recla_core.tables.sheet import matches
 
-    if as_json:
-        click.echo(json.dumps(summary, indent=2))
-        return
-    say_paragraph(headline(summary))
-    for section in sections(summary).values():
-        click.secho(f"\n{section.title}", bold=True)
-        say_paragraph(section.text)
-        if section.rows:
-            say()
-            say_table(section.header, section.rows, section.n_left)
-
-
-def say_paragraph(text: str) -> None:
-    """Print text in lines that fit the terminal."""
-    width = min(shutil.get_terminal_size().columns, 100)
-    for line in text.split("\n"):
-        say(textwrap.fill(line, width, break_on_hyphens=False, replace_whitespace=False))
+    [found] = matches([name], columns)
+    return columns[found[0]] if found else name
 
 
 def _estimator(
@@ -126,9 +113,14 @@ def _estimator(
     **choices: Any,
 ) -> Any:
     import recla_core
+    from recla_core.cli.options import component
+    from recla_core.hooks.components import resolve
 
     given = {name: value for name, value in choices.items() if value not in (None, ())}
-    given |= {name: list(value) for name, value in given.items() if isinstance(value, tuple)}
+    if ensemble and "metric" in given:
+        if (metric := given.pop("metric")) not in _ENSEMBLE_POINTS:
+            raise click.UsageError(f"--ensemble takes --metric {quoted(_ENSEMBLE_POINTS)}.")
+        given["point"] = _ENSEMBLE_POINTS[metric]
     kind = recla_core.ReclaEnsemble if ensemble else recla_core.ReclaRegressor
     for option in click.get_current_context().command.params:
         if option.name in given.keys() - kind().get_params().keys():
@@ -136,12 +128,22 @@ def _estimator(
             raise click.UsageError(f"{option.opts[-1]} {relation} --ensemble.")
     if {"search", "n_intervals"} <= given.keys():
         raise click.UsageError("--intervals takes the place of a search. Leave out --search.")
+    if ensemble and "splitter" in given:
+        given["splitter"], *more = given["splitter"]
+        if more:
+            raise click.UsageError("--ensemble takes one --splitter.")
+    for name, value in given.items():
+        kinds = kind.component_kinds.get(name)
+        read = partial(component, kinds) if kinds else lambda each: each
+        given[name] = list(map(read, value)) if isinstance(value, tuple) else read(value)
     verbose = shared.is_terminal() if progress is None else progress
     model = kind(**given, n_jobs=jobs, random_state=seed, verbose=verbose)
     if folds is None:
         return model
-    if (name := given.get("evaluator")) is None:
+    if "evaluator" not in given:
         return model.set_params(evaluator=folds)
-    if not hasattr(recla_core.get("evaluator", name), "n_splits"):
-        raise click.UsageError(f"--evaluator {name} has no number of folds. Leave out --folds.")
+    if not hasattr(resolve("evaluator", given["evaluator"]), "n_splits"):
+        raise click.UsageError(
+            f"--evaluator {choices['evaluator']} has no number of folds. Leave out --folds."
+        )
     return model.set_params(evaluator__n_splits=folds)

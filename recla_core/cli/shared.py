@@ -58,6 +58,12 @@ jobs_option = click.option(
 csv_output_option = click.option(
     "-o", "--output", type=OUTPUT, metavar="CSV", help="[default: standard output]"
 )
+model_output_option = click.option(
+    "-o", "--output", type=OUTPUT, metavar="MODEL", help="Save the model."
+)
+report_option = click.option(
+    "--report", type=OUTPUT, metavar="HTML", help="Test the fit, and write a page with plots."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
@@ -127,10 +133,11 @@ def is_terminal() -> bool:
 
 def say(text: object = "", err: bool = False) -> None:
     """Print text with its control characters spelt out, and any that the terminal lacks."""
-    _echo(printable(text, keep="\n"), err)
+    echo(printable(text, keep="\n"), err)
 
 
-def _echo(text: str, err: bool) -> None:
+def echo(text: str, err: bool = False) -> None:
+    """Print text that is safe already, with any character that the terminal lacks spelt out."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
@@ -155,7 +162,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_left: i
     console = Console()
     with console.capture() as captured:
         console.print(table)
-    _echo("\n".join(map(str.rstrip, captured.get().splitlines())), err=False)
+    echo("\n".join(map(str.rstrip, captured.get().splitlines())))
 
 
 def output_csv(table: "pl.DataFrame", output: Path | None) -> None:

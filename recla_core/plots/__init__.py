@@ -1,5 +1,6 @@
 """Plots of fitted models, as scikit-learn-style displays. They need the extra ``plot``."""
 
+from recla_core.plots.explaining import ExplanationDisplay, ImportanceDisplay
 from recla_core.plots.predictions import CalibrationDisplay, DistributionDisplay, PredictionDisplay
 from recla_core.plots.ranks import CriticalDifferenceDisplay
 from recla_core.plots.search import CutsDisplay, TrialsDisplay
@@ -12,6 +13,8 @@ __all__ = [
     "CriticalDifferenceDisplay",
     "CutsDisplay",
     "DistributionDisplay",
+    "ExplanationDisplay",
+    "ImportanceDisplay",
     "PredictionDisplay",
     "SweepDisplay",
     "ThresholdCurveDisplay",

@@ -1,18 +1,21 @@
 """A fitted model's results as plain data."""
 
-from contextlib import suppress
 from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.fitting.estimator import DistributionRegressor
+from recla_core.fitting.estimator import TableEstimator
 from recla_core.fitting.metrics import CRPS_LEVELS, crps
 from recla_core.hooks.components import label
 from recla_core.plots.search import by_method
-from recla_core.report.checking import check_on
+from recla_core.report.breakdown import breakdown
+from recla_core.report.checking import Check, check_on
+from recla_core.report.label_summary import describe_labels
+from recla_core.rules.describing import Rules
 from recla_core.search.trial import Trial
 
 
@@ -28,12 +31,13 @@ def summarize(
 
     Parameters
     ----------
-    model : fitted ReclaRegressor or ReclaEnsemble
+    model : fitted ReclaRegressor, ReclaEnsemble or ThresholdClassifier
     y : array-like of shape (n_rows,)
         The target that it was fitted on.
     X_test, y_test : array-like, optional
-        Rows that it has never seen. They add the key "held_out".
+        Rows that it has never seen. They give the keys "held_out" and "breakdown".
     max_rules : int or None, default=8
+        Of a tree. A scorecard is never shortened.
 
     Returns
     -------
@@ -47,23 +51,53 @@ def summarize(
     >>> summarize(ReclaRegressor().fit(X, y), y)["cuts"]
     [2.5]
     """
-    if not isinstance(model, DistributionRegressor):
-        raise TypeError(f"Expected a ReclaRegressor or ReclaEnsemble, not {type(model).__name__}.")
+    check_arguments(model, X_test, y_test)
+    check = None if y_test is None else check_on(model, y, X_test, y_test)
+    return describe(model, y, check, max_rules)
+
+
+def check_arguments(model: Any, X_test: Any, y_test: ArrayLike | None) -> None:
+    """Refuse what neither a summary nor a report can be made of."""
+    if not isinstance(model, TableEstimator):
+        raise TypeError(f"Expected a fitted RECLA estimator, not {type(model).__name__}.")
     check_is_fitted(model, "schema_")
     if (X_test is None) != (y_test is None):
         raise ValueError("Give both X_test and y_test, or neither.")
-    values = np.asarray(y, dtype=float).ravel()
+
+
+def describe(
+    model: Any, y: ArrayLike, check: Check | None, max_rules: int | None
+) -> dict[str, Any]:
+    """Do as `summarize` does, with the held-out rows already tried."""
     summary = {
         "estimator": type(model).__name__,
         "target": model.target_name_,
-        "n_rows": len(values),
+        "n_rows": len(np.asarray(y)),
         "columns": [{"name": each.name, "kind": each.kind} for each in model.schema_.columns],
     }
-    searched = hasattr(model, "trials_")
-    summary |= _search(model, values, max_rules) if searched else _ensemble(model, values)
-    if y_test is not None:
-        summary["held_out"] = check_on(model, values, X_test, y_test).figures()
+    if is_classifier(model):
+        summary |= describe_labels(model, y, check)
+    else:
+        summary |= _numbers(model, np.asarray(y, dtype=float).ravel(), check, max_rules)
+    if model.reference_ is not None:
+        effects, shares = model.mean_effects_.tolist(), model.feature_importances_.tolist()
+        summary["importances"] = [
+            {"column": model.schema_.columns[i].name, "share": shares[i], "mean_effect": effects[i]}
+            for i in np.argsort(-model.mean_effects_, kind="stable")
+        ]
+    if check is not None:
+        summary["breakdown"] = breakdown(model, check)
     return summary
+
+
+def _numbers(model: Any, y: Any, check: Check | None, max_rules: int | None) -> dict[str, Any]:
+    summary = {
+        "mean_size": float(np.abs(y).mean()),
+        "cross_validated": getattr(model, "held_out_", None),
+        "backtest": getattr(model, "backtest_", None),
+    }
+    summary |= _search(model, y, max_rules) if hasattr(model, "trials_") else _ensemble(model, y)
+    return summary if check is None else summary | {"held_out": check.figures()}
 
 
 def _search(model: Any, y: Any, max_rules: int | None) -> dict[str, Any]:
@@ -81,7 +115,7 @@ def _search(model: Any, y: Any, max_rules: int | None) -> dict[str, Any]:
             {"label": text, "n_rows": n, "median": median, "error": _or_none(error)}
             for text, n, median, error in zip(*parts, strict=True)
         ],
-        "rules": _rules(model, max_rules),
+        **_rules(model, max_rules),
     }
 
 
@@ -100,12 +134,22 @@ def _method(trials: list[Trial], winner: Trial) -> dict[str, Any]:
     }
 
 
-def _rules(model: Any, max_rules: int | None) -> list[dict[str, Any]] | str | None:
-    """Return a tree's rules, a plugin learner's own description, or None if there is neither."""
-    with suppress(TypeError):
+def _rules(model: Any, max_rules: int | None) -> dict[str, Any]:
+    """Return a scorecard's lines, a tree's rules or a plugin learner's own description, if any."""
+    try:
         rules = model.rules(max_rules)
-        return list(map(attrs.asdict, rules.rows)) if hasattr(rules, "rows") else str(rules)
-    return None
+    except TypeError:
+        return {"rules": None}
+    if not isinstance(rules, Rules):
+        return {"rules": str(rules), "rules_kind": "text", "rules_text": str(rules)}
+    return {
+        "rules": [
+            attrs.asdict(row) | {"conditions": list(map(str, row.conditions))} for row in rules.rows
+        ],
+        "rules_kind": getattr(rules, "kind", "tree"),
+        "rules_text": str(rules),
+        "rules_notes": list(getattr(rules, "notes", ())),
+    }
 
 
 def _ensemble(model: Any, y: Any) -> dict[str, Any]:

@@ -14,8 +14,8 @@ from recla_core.fitting.crossfit import cross_fit
 from recla_core.fitting.folds import Split, make_folds, with_max_rows
 from recla_core.fitting.learning import class_probabilities, fit_estimator
 from recla_core.hooks.components import resolve, seeded
-from recla_core.hooks.errors import blaming
 from recla_core.hooks.contracts import ProbabilisticLearner, implements
+from recla_core.hooks.errors import blaming
 from recla_core.threshold.curve import ThresholdCurve
 from recla_core.threshold.least_squares import LeastSquares
 from recla_core.threshold.linear import LeastSquaresRegressor, shift_without
