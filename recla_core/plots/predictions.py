@@ -70,8 +70,9 @@ class DistributionDisplay:
         tail = (1 - self.coverage) / 2
         levels = [min(tail, 0.005), tail, 1 - tail, max(1 - tail, 0.995)]
         [(least, low, high, most)] = self.distribution.quantile(levels)
-        fit_scale(ax, self.distribution.quantile(np.linspace(0.005, 0.995, 50))[0])
-        edges = bin_edges(ax, self.distribution.support.values, least, most, 30)
+        [values] = self.distribution.quantile(np.linspace(0.005, 0.995, 199))
+        fit_scale(ax, values)
+        edges = bin_edges(ax, values, least, most, 30)
         [cumulative] = self.distribution.cdf([np.r_[np.nextafter(edges[0], -np.inf), edges[1:]]])
         ax.axvspan(low, high, color="C0", alpha=0.12, label=f"{100 * self.coverage:g}% interval")
         ax.stairs(np.diff(cumulative), edges, fill=True, color="C0", alpha=0.7)
