@@ -284,6 +284,8 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         column = self.schema_.columns[feature.column]
         if feature.kind == "is":
             return f"{column.name} is {column.categories[int(feature.constant)]}"
+        if feature.kind == "code":
+            return f"{column.name} is {feature.constant:.15g}"
         suffixes = {"value": "", "missing": " is missing", "mean": " (category's mean rank)"}
         return column.name + suffixes.get(feature.kind, f" ({feature.kind})")
 

@@ -35,10 +35,11 @@ def shift_without(
     Whitened, all rows' cross-products are the identity, so the other rows' follow from the test
     rows' alone. The answer is None if the other rows leave some direction undetermined.
     """
-    roots, whitening = np.sqrt(shares[test]), solver.whitening
+    roots, whitening = np.sqrt(shares[test]), solver.whitening * solver.units[:, None]
     rows = X[test]
     rows -= solver.mean
     rows *= roots[:, None]
+    rows /= solver.units  # Or the products of tiny values would underflow.
     # Whitening the cross-products costs far less than whitening the rows. Entry 0 is the intercept.
     sums, moments = np.array([roots, roots * residuals[test]]) @ rows @ whitening
     inner = whitening.T @ (rows.T @ rows) @ whitening

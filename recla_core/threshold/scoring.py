@@ -21,6 +21,8 @@ from recla_core.threshold.least_squares import LeastSquares
 from recla_core.threshold.linear import LeastSquaresRegressor, shift_without
 
 REGRESSOR_KINDS = ("regressor", "learner")
+MANY_ROWS = 1000
+"""Every fold of so many rows has about the same medians, which fill the gaps."""
 DECIMALS = 12
 """Scores are rounded, so that noise can't break a tie: three votes of 0.2 add up to over 0.6."""
 
@@ -92,9 +94,10 @@ def _least_squares_folds(
     solver = LeastSquares(X, data.weights)
     fitted = model.solve(solver, data.y).predict(X)
     known: dict[int, Floats] = {}
-    # Each fold must learn a category's mean from its own training rows. A gap's filler makes no
-    # difference, since the "missing" feature beside it absorbs any constant.
-    if all(feature.kind != "mean" for feature in encoder.features):
+    # Each fold must learn a category's mean from its own training rows, and in a small table also
+    # what to do with gaps.
+    has_few_and_gaps = len(data) < MANY_ROWS and np.isnan(data.rows.sum())
+    if not has_few_and_gaps and all(feature.kind != "mean" for feature in encoder.features):
         weights = np.ones(len(data)) if data.weights is None else data.weights
         residuals, shares = data.y - fitted, weights / weights.sum()
         for fold, (train, test) in enumerate(splits):
