@@ -51,7 +51,7 @@ def test_a_saved_model_reads_new_files_as_it_read_the_first(fit):
     Path("t.csv").write_text("x,y\n" + "".join(f"{n}.000,{int(n > 100)}\n" for n in range(1, 201)))
     recla(f"{fit} --decimal comma")
     Path("new.csv").write_text("x\n150.000\n")
-    assert float(recla("predict m new.csv").stdout.split()[1]) == 1
+    assert float(recla("predict m new.csv").stdout.split()[1].split(",")[0]) == 1
 
 
 def test_mape_names_the_line_of_a_zero():
@@ -112,7 +112,9 @@ def test_a_report_without_its_extra_is_refused_before_the_fit(monkeypatch):
 def test_predict_gives_the_labels_of_a_threshold_classifier(frame):
     model = ThresholdClassifier().fit(frame.drop("y"), np.where(frame["y"] > 10, "high", "low"))
     save(model, "m")
-    assert recla("predict m t.csv").stdout.split() == ["prediction", *model.predict(frame)]
+    written = pl.read_csv(recla("predict m t.csv").stdout.encode())
+    assert written["prediction"].to_list() == model.predict(frame).tolist()
+    assert "predicts labels" in recla("predict m t.csv --mean").stderr
     assert "predicts labels" in recla("predict m t.csv --coverage 0.9").stderr
 
 

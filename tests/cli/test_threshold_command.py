@@ -1,3 +1,4 @@
+import io
 import json
 import shlex
 
@@ -21,6 +22,10 @@ def summary(line):
     result = recla(f"{line} --json")
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
+
+
+def labels(line):
+    return [row.partition(",")[0] for row in recla(line).stdout.split()[1:]]
 
 
 def write(frame):
@@ -54,6 +59,7 @@ def visits(table, tmp_path, monkeypatch):
             "--least-recall 0.9 --learner logistic",
             {"threshold": LeastRecall(0.9), "regressor": "logistic"},
         ),
+        ("--learner knn,n_neighbors=9", {"regressor": "knn", "regressor__n_neighbors": 9}),
         ("--learner knn --scaling minmax", {"regressor": "knn", "regressor__scaling": "minmax"}),
     ],
 )
@@ -62,7 +68,12 @@ def test_the_saved_model_predicts_as_one_fitted_in_python(visits, options, param
     expected = ThresholdClassifier().set_params(**params).fit(X, visits.ill)
     assert recla(f"{FIT} {options} --output ill.recla").exit_code == 0
     X[["ward", "age", "dose"]].to_csv("new.csv", index=False)
-    assert recla("predict ill.recla new.csv").stdout.split() == ["prediction", *expected.predict(X)]
+    written = pd.read_csv(io.StringIO(recla("predict ill.recla new.csv").stdout))
+    assert written.to_dict("list") == {
+        "prediction": expected.predict(X).tolist(),
+        "score": pytest.approx(expected.predict_score(X)),
+        "probability": pytest.approx(expected.predict_proba(X)[:, 1], abs=1e-5),
+    }
     assert load("ill.recla").threshold_ == pytest.approx(expected.threshold_)
 
 
@@ -89,7 +100,7 @@ def test_labels_match_as_typed_and_come_back_as_written(visits, positive, negati
     assert found["n_positive"] == is_positive.sum()
     X = visits[["dose", "age"]]
     expected = np.where(LinearRegression().fit(X, is_positive).predict(X) > 0.5, positive, negative)
-    assert recla("predict m.recla visits.csv").stdout.split()[1:] == expected.tolist()
+    assert labels("predict m.recla visits.csv") == expected.tolist()
 
 
 def test_spellings_of_one_label_are_one_class(visits):
@@ -118,8 +129,10 @@ def test_a_fixed_threshold_is_judged_on_held_out_rows(visits):
 
 
 def test_groups_stay_in_one_fold_and_are_no_input(visits):
-    write(pd.concat([visits.assign(patient=visits.index)] * 8))
-    assert summary(f"{FIT} --learner knn --drop patient")["held_out"]["accuracy"] > 0.95
+    repeated = pd.concat([visits.assign(patient=visits.index)] * 8)
+    repeated["age"] += np.random.default_rng(0).normal(scale=0.05, size=1600)  # No mere copies.
+    write(repeated)
+    assert summary(f"{FIT} --learner knn --drop patient")["held_out"]["accuracy"] > 0.9
     grouped = summary(f"{FIT} --learner knn --groups patient")
     assert grouped["held_out"]["accuracy"] < 0.85
     assert "patient" not in grouped["correlations"]
@@ -128,6 +141,31 @@ def test_groups_stay_in_one_fold_and_are_no_input(visits):
 def test_only_a_tuned_result_is_called_optimistic(visits):
     assert "optimistic" in recla(f"{FIT} --threshold f1").stdout
     assert "optimistic" not in recla(FIT).stdout
+
+
+def test_the_summary_opens_with_recall_and_precision(visits):
+    counts = summary(FIT)["held_out_counts"]
+    found, missed, false_alarms, _ = counts.values()
+    text = " ".join(recla(FIT).stdout.split())
+    assert f"finds {found / (found + missed):.0%} of those where ill is yes (recall)" in text
+    assert f"{found / (found + false_alarms):.0%} are (precision)" in text
+    assert "rare class" not in text
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_the_summary_says_when_the_default_finds_few_of_a_rare_class(visits, positive):
+    write(visits.assign(ill=np.where((visits.ill == "yes") & (visits.index % 4 == 0), "yes", "no")))
+    line = f"threshold visits.csv --target ill --positive {positive}"
+    assert "finds few of the rare class yes" in recla(line).stdout
+    assert "rare class" not in recla(f"{line} --threshold balanced_accuracy").stdout
+
+
+def test_a_report_shows_the_figures_that_are_printed(visits, tmp_path):
+    found = summary(f"{FIT} --threshold f1 --report r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert f"finds {found['held_out']['recall']:.0%} of those where ill is yes" in page
+    assert (found["held_out_is_optimistic"], found["tested"]["n_rows"]) == (False, 200)
+    assert "<h2>By ward</h2>" in page
 
 
 def test_rows_without_a_label_are_left_out_and_counted(visits):
@@ -156,7 +194,7 @@ def test_labels_stay_text_in_the_terminal(visits):
         ("--threshold f1 --costs 1 2", "only one of"),
         ("--costs 0 1", "false_positive cost must be a number above 0"),
         ("--least-recall 95", "such as 0.95"),
-        ("--learner kn", "No learner is named 'kn'"),
+        ("--learner kn", "No regressor or learner is named 'kn'"),
         ("--scaling minmax", "--learner knn"),
         ("--output other.xlsx", "a table's name"),
         ("--learner knn --scaling unit", "zscore, minmax"),
@@ -173,9 +211,9 @@ def test_bad_options_name_their_cause_and_write_nothing(visits, tmp_path, option
 
 
 @pytest.mark.parametrize(
-    ("labels", "message"),
+    ("cells", "message"),
     [(["no", "yes", "no", "yse"], "has 3: 'no', 'yes', 'yse'"), (["yes", ""] * 2, "other class")],
 )
-def test_other_than_two_labels_is_an_error(visits, labels, message):
-    write(visits.assign(ill=labels * 50))
+def test_other_than_two_labels_is_an_error(visits, cells, message):
+    write(visits.assign(ill=cells * 50))
     assert message in recla(FIT).stderr

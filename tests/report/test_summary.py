@@ -6,7 +6,7 @@ import pytest
 from recla_core import ReclaRegressor, get
 from recla_core.report import summarize
 from recla_core.report.checking import check_by_refitting
-from recla_core.report.sections import number
+from recla_core.text import number
 
 
 def test_held_out_figures_match_arithmetic_by_hand():
@@ -35,9 +35,9 @@ def test_a_model_that_only_remembers_its_groups_is_found_out():
     [
         (0, 0, "0"),
         (47.6321, 0, "47.63"),
-        (1200, 0, "1200"),
-        (-291506.4, 0, "-291506"),
-        (2020.256, 2, "2020.256"),
+        (1200, 0, "1,200"),
+        (-291506.4, 0, "-291,506"),
+        (2020.256, 2, "2,020.256"),
         (1.23456e-10, 1, "1.235e-10"),
         (1e15 + 3, 5, "1000000000000003"),
     ],

@@ -24,7 +24,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from recla_core import Costs, LeastRecall, ReclaRegressor, ThresholdClassifier
+from recla_core import Costs, LeastRecall, ReclaRegressor, ThresholdClassifier, get, rank_features
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
 
@@ -55,7 +55,7 @@ def frame(rows):
 
 def unequal_to_repeats(estimator):
     reason = "Copies of a row fall into different folds; a weighted row falls into one."
-    kinds = ("dense", "sparse") if estimator.threshold == "f1" else ()
+    kinds = ("dense", "sparse")  # The folds set the probabilities, and a tuned threshold.
     return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in kinds}
 
 
@@ -146,9 +146,48 @@ def test_tuning_uses_held_out_rows(rows):
 
 def test_tuning_keeps_groups_whole(rows):
     X, y = (np.repeat(each[:50], 6, axis=0) for each in rows)
+    X += np.random.default_rng(0).normal(scale=0.05, size=X.shape)  # Alike, but not copies.
     model = ThresholdClassifier("knn", "accuracy").set_params(regressor__n_neighbors=1)
-    assert model.fit(X, y).curve_.accuracy.max() == 1
+    assert model.fit(X, y).curve_.accuracy.max() > 0.98
     assert model.fit(X, y, groups=np.arange(300) // 6).curve_.accuracy.max() < 0.85
+
+
+@pytest.mark.parametrize("regressor", [None, "knn"])
+def test_copies_of_a_table_do_not_flatter_the_held_out_scores(regressor):
+    generator = np.random.default_rng(0)
+    X, y = generator.normal(size=(100, 40)), generator.random(100) < 0.5
+    model = ThresholdClassifier(regressor, "accuracy").fit(np.tile(X, (6, 1)), np.tile(y, 6))
+    assert model.curve_.total == 600
+    assert model.curve_.accuracy.max() < 0.67
+
+
+@pytest.mark.parametrize("regressor", [None, "knn", "lda"])
+@pytest.mark.parametrize("factor", [1e-200, 1e200])
+def test_the_scale_of_the_columns_changes_nothing(rows, regressor, factor):
+    X, y = rows
+    plain, scaled = (ThresholdClassifier(regressor, "f1").fit(X * f, y) for f in (1, factor))
+    np.testing.assert_allclose(scaled.curve_.scores, plain.curve_.scores, atol=1e-8)
+    np.testing.assert_allclose(scaled.predict_proba(X * factor), plain.predict_proba(X), atol=1e-4)
+    assert dict(rank_features(X * factor, y)) == pytest.approx(dict(rank_features(X, y)))
+
+
+@pytest.mark.parametrize("call", [ThresholdClassifier().fit, rank_features])
+@pytest.mark.parametrize("kind", [pd.Series, pd.DataFrame])
+def test_a_target_whose_index_is_shuffled_is_refused(frame, rows, call, kind):
+    with pytest.raises(ValueError, match=r"y\.loc\[X\.index\].*by position"):
+        call(frame, kind(rows[1]).sample(frac=1, random_state=0))
+
+
+def test_a_regressor_can_be_named(rows):
+    named = ThresholdClassifier("ridge").fit(*rows).predict_score(rows[0])
+    np.testing.assert_allclose(
+        named, get("regressor", "ridge").fit(*rows).predict(rows[0]), atol=1e-9
+    )
+
+
+def test_the_default_regressor_has_no_options_to_set():
+    with pytest.raises(ValueError, match="has no options"):
+        ThresholdClassifier().set_params(regressor__alpha=1)
 
 
 def test_tuning_counts_every_row_of_a_large_table():
@@ -172,6 +211,7 @@ def test_a_least_recall_holds_when_many_rows_look_alike():
     assert recall_score(y, model.predict(X)) == 1
 
 
+@pytest.mark.filterwarnings("ignore:The model will give no probabilities")
 def test_rounding_noise_does_not_break_ties(rows):
     X, y = rows
     model = ThresholdClassifier("knn", "f1").fit(X, y, np.where(y, 0.7, 0.1))
@@ -322,8 +362,12 @@ def test_a_grid_search_reaches_the_options_of_a_named_learner(rows):
         ({"threshold": "recall"}, [0, 1, 0, 1], "LeastRecall"),
         ({"threshold": "acuracy"}, [0, 1, 0, 1], "'accuracy', 'balanced_accuracy', 'f1'"),
         ({"threshold": np.nan}, [0, 1, 0, 1], "finite number"),
-        ({"regressor": "kn"}, [0, 1, 0, 1], "No learner is named 'kn'"),
-        ({"regressor": LinearRegression}, [0, 1, 0, 1], r"such as Ridge\(\)"),
+        ({"regressor": "kn"}, [0, 1, 0, 1], "No regressor or learner is named 'kn'"),
+        (
+            {"regressor": LinearRegression},
+            [0, 1, 0, 1],
+            "must be a name or a scikit-learn regressor",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(params, y, message):
