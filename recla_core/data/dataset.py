@@ -18,6 +18,7 @@ from recla_core.data.columns import UNKNOWN, Column
 from recla_core.data.copies import find_copies
 from recla_core.data.counters import distinct_whole_columns, find_counters, follows_the_rows
 from recla_core.data.encoding import Encoder, fit_encoder
+from recla_core.data.hashing import hash_rows
 from recla_core.data.schema import Schema, as_table, learn_schema
 from recla_core.hooks.contracts import ReadableLearner, implements
 
@@ -91,10 +92,12 @@ def check_dataset(
     *,
     raw: bool = False,
     trusted: str | None = None,
+    few_copies_matter: bool = True,
 ) -> Dataset:
     """Check the arguments of `fit`, and leave out the rows of weight 0.
 
-    The column named `trusted` is never taken for a row counter.
+    The column named `trusted` is never taken for a row counter. Without `few_copies_matter`,
+    copies are sought only if a sample shows many, which saves a quick model half its time.
     """
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
@@ -114,7 +117,8 @@ def check_dataset(
     schema = learn_schema(table, raw)
     data = Dataset(schema, schema.read(table), y, weights, numbers)
     with suppress(*(TypeError, ValueError) * raw):  # A Pipeline may take cells that we can't.
-        data = attrs.evolve(data, **_copies(data.typed()))
+        if few_copies_matter or _sample_repeats(data):
+            data = attrs.evolve(data, **_copies(data.typed()))
     return data if raw else _without_counters(data, trusted)
 
 
@@ -129,6 +133,13 @@ def check_alignment(X: Any, **others: Any) -> None:
                 f"X and {name} have the same index labels in different orders. To match their rows "
                 f"by label, pass {name}.loc[X.index]; by position, pass {name}.to_numpy()."
             )
+
+
+def _sample_repeats(data: Dataset) -> bool:
+    """Say whether a tenth of a sample repeats, as it does if the distinct rows are few."""
+    size = min(len(data), int(20 * len(data) ** 0.5))
+    sample = np.random.default_rng(0).choice(len(data), size, replace=False)
+    return len(np.unique(hash_rows(data.rows[sample]))) < 0.9 * size
 
 
 def _copies(data: Dataset) -> dict[str, Any]:

@@ -129,7 +129,10 @@ class ThresholdClassifier(ClassifierMixin, TableEstimator):
         check_alignment(X, y=y)
         classes, positive, is_positive = two_classes(y, self.pos_label, sample_weight)
         raw = prepares_own_input(regressor) or isinstance(regressor, TableEstimator)
-        data = check_dataset(X, is_positive, sample_weight, groups, raw=raw)
+        can_memorise = self.regressor is not None
+        data = check_dataset(
+            X, is_positive, sample_weight, groups, raw=raw, few_copies_matter=can_memorise
+        )
         curve, calibration = None, None
         try:
             splits = split_rows(self.evaluator, data, seed)

@@ -21,7 +21,9 @@ class LeastSquares:
     ----------
     mean : ndarray of shape (n_columns,)
     units : ndarray of shape (n_columns,)
-        A power of two near the spread of each column.
+        1, or a power of two near the spread of a column whose squares are out of range.
+    weighted : ndarray of shape (n_rows, n_columns + 1)
+        The centred rows in those units, and a 1, times each row's share of the weight.
     whitening : ndarray of shape (n_columns, rank)
         ``(X - mean) @ whitening`` has uncorrelated columns of variance 1.
 
@@ -42,18 +44,17 @@ class LeastSquares:
         np.subtract(X, anchor, out=centred)  # First, so that a constant column is exactly 0.
         offset = shares @ centred
         centred -= offset
-        # In these units no square underflows. Powers of two change no digit.
-        units = np.ldexp(1.0, np.frexp(shares @ np.abs(centred))[1])
         roots = np.sqrt(shares)[:, None]
         weighted *= roots
-        self.mean = anchor + offset
-        centred /= units
+        self.mean, self.units = anchor + offset, _units(centred)
+        if (self.units != 1).any():
+            centred /= self.units
         if X.shape[1] > len(X):
-            self.whitening = _wide_whitening(centred, units)
+            self.whitening = _wide_whitening(centred, self.units)
         else:
-            self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1], units)
+            self.whitening = _whitening((weighted.T @ weighted)[:-1, :-1], self.units)
         weighted *= roots
-        self._weighted, self.units = weighted, units
+        self.weighted = weighted
 
     def moments(self, targets: Any) -> tuple[Floats, Floats]:
         """Return the targets' covariances with the whitened columns, and their means.
@@ -62,7 +63,7 @@ class LeastSquares:
         ----------
         targets : ndarray or sparse array of shape (n_rows,) or (n_targets, n_rows)
         """
-        sums = targets @ self._weighted
+        sums = targets @ self.weighted
         return (sums[..., :-1] * self.units) @ self.whitening, sums[..., -1]
 
     def solve(self, targets: Any) -> tuple[Floats, Floats]:
@@ -75,6 +76,14 @@ class LeastSquares:
         covariances, means = self.moments(targets)
         coef = covariances @ self.whitening.T
         return coef, means - coef @ self.mean
+
+
+def _units(centred: Floats) -> Floats:
+    """Return units in which no square underflows or overflows. Powers of two change no digit."""
+    squares, units = np.einsum("ij,ij->j", centred, centred), np.ones(centred.shape[1])
+    extreme = ~((squares > 2.0**-500) & (squares < 2.0**500))
+    units[extreme] = np.ldexp(1.0, np.frexp(np.abs(centred[:, extreme]).max(axis=0))[1])
+    return units
 
 
 def _whitening(covariance: Floats, units: Floats) -> Floats:

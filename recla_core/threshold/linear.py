@@ -28,24 +28,21 @@ class LeastSquaresRegressor(RegressorMixin, BaseEstimator):
 
 
 def shift_without(
-    test: Integers, solver: LeastSquares, X: Floats, residuals: Floats, shares: Floats
+    test: Integers, solver: LeastSquares, residuals: Floats, shares: Floats
 ) -> Floats | None:
     """Return how far the `test` rows' fitted values move when the fit leaves those rows out.
 
     Whitened, all rows' cross-products are the identity, so the other rows' follow from the test
     rows' alone. The answer is None if the other rows leave some direction undetermined.
     """
-    roots, whitening = np.sqrt(shares[test]), solver.whitening * solver.units[:, None]
-    rows = X[test]
-    rows -= solver.mean
-    rows *= roots[:, None]
-    rows /= solver.units  # Or the products of tiny values would underflow.
-    # Whitening the cross-products costs far less than whitening the rows. Entry 0 is the intercept.
-    sums, moments = np.array([roots, roots * residuals[test]]) @ rows @ whitening
-    inner = whitening.T @ (rows.T @ rows) @ whitening
-    products = np.block([[roots @ roots, sums], [sums[:, None], inner]])
-    variances, axes = np.linalg.eigh(np.eye(len(products)) - products)
+    roots, rows = np.sqrt(shares[test]), solver.weighted[test]
+    rows /= roots[:, None]
+    # Whitening the cross-products costs far less than whitening the rows.
+    whitening = np.pad(solver.whitening * solver.units[:, None], (0, 1))
+    whitening[-1, -1] = 1  # The intercept's.
+    others = np.eye(whitening.shape[1]) - whitening.T @ (rows.T @ rows) @ whitening
+    variances, axes = np.linalg.eigh(others)
     if variances[0] < 1e-3:
         return None
-    step = axes @ (np.r_[shares[test] @ residuals[test], moments] @ axes / variances)
-    return -step[0] - rows @ (whitening @ step[1:]) / roots
+    step = axes @ ((roots * residuals[test]) @ rows @ whitening @ axes / variances)
+    return rows @ (whitening @ -step) / roots

@@ -53,7 +53,7 @@ def rank_features(
     labels, positions = read_labels(y)
     is_numeric = pos_label is None and len(labels) > 2 and labels.dtype.kind in "iuf"
     target = labels[positions] if is_numeric else two_classes(y, pos_label, sample_weight)[2]
-    data = check_dataset(X, target, sample_weight)
+    data = check_dataset(X, target, sample_weight, few_copies_matter=False)
     if not np.ptp(data.y):
         raise ValueError("The target is constant, so nothing correlates with it.")
     standard = data.y - weighted_mean(data.y, data.weights)

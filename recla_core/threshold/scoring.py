@@ -102,7 +102,7 @@ def _least_squares_folds(
         residuals, shares = data.y - fitted, weights / weights.sum()
         for fold, (train, test) in enumerate(splits):
             if (np.bincount(np.r_[train, test], minlength=len(data)) == 1).all():
-                shift = shift_without(test, solver, X, residuals, shares)
+                shift = shift_without(test, solver, residuals, shares)
                 if shift is not None:
                     known[fold] = (fitted[test] + shift).round(DECIMALS)
     return model, encoder, known
