@@ -98,7 +98,7 @@ def command(
 
 def _column_named(name: str, columns: list[str]) -> str:
     """Match a name as the other options do. The fit refuses one that matches no column."""
-    from recla_core.tables.sheet import matches
+    from recla_core.tables.header import matches
 
     [found] = matches([name], columns)
     return columns[found[0]] if found else name

@@ -126,14 +126,14 @@ def _labels(cells: "pl.Series", positive: str) -> tuple["pl.Series", Any]:
     """Return the target with one spelling of each class, and the class that the user means."""
     import polars as pl
 
-    from recla_core.tables.kinds import match_categories
-    from recla_core.tables.options import note
-    from recla_core.tables.spelling import loosely
+    from recla_core.data.categories import loosely
+    from recla_core.data.kinds import match_categories
+    from recla_core.data.notes import note
 
     cells = cells.cast(pl.String)
     spellings = cells.rename("text").value_counts(name="n")
     known = spellings.sort("n", "text", descending=[True, False])["text"]
-    is_usual = loosely(known).is_first_distinct()
+    is_usual = pl.Series(list(map(loosely, known))).is_first_distinct()
     if is_usual.sum() == 2 < len(known):
         others, known = known.filter(~is_usual), known.filter(is_usual)
         usual = match_categories(others, tuple(known))

@@ -1,7 +1,6 @@
 """`explain` and `feature_importances_`, the same for every estimator."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, cast
 
@@ -19,6 +18,7 @@ from recla_core.explaining.explanation import Explanation
 from recla_core.explaining.reference import FEWEST_ROWS, Reference
 from recla_core.explaining.shapley import Mask, Predict, differences, orders, shapley_values
 from recla_core.pickling import DropsCaches
+from recla_core.text import number
 
 STEPS_PER_ROW = 96
 """The predictions to spend on explaining one row, unless two walks alone take more."""
@@ -144,11 +144,21 @@ class Explains(DropsCaches):
 
     def _rules_met(self, X: Any) -> list[tuple[str, ...]] | None:
         """Return the lines of the model's `rules()` that each row met, if it has any."""
-        with suppress(AttributeError, TypeError):  # No such method, or no such learner.
+        try:
             rules = cast(Any, self).rules(max_rules=None)
-            met, lines = rules.met(X), np.array([str(row) for row in rules.rows], dtype=object)
-            return [tuple(lines[row]) for row in met]
-        return None
+            lines = list(map(str, rules.rows))
+        except (AttributeError, TypeError):  # An estimator, or a learner, that has no such lines.
+            return None
+        if rules.kind == "tree":
+            return [(lines[met],) for met in rules.met(X).argmax(axis=1)]
+
+        def earned(index: int, points: float) -> str:
+            return lines[index] + f": {number(points, signed=True)}" * bool(rules.rows[index].rate)
+
+        return [
+            (f"start with {rules.start}", *(earned(i, points[i]) for i in np.flatnonzero(points)))
+            for points in rules.points(X)
+        ]
 
     def _split(self, rows: Rows) -> Iterator[Rows]:
         size = self._rows_per_chunk()

@@ -20,6 +20,8 @@ from recla_core.threshold.scoring import split_rows
 COVERAGE = 0.9
 COUNTS = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 ENOUGH_ROWS = 1000
+PRECISION = 0.04
+"""The relative standard error to reach. With a long tail, a thousand rows can miss by a fifth."""
 MOST_REFITS = 5
 
 
@@ -43,6 +45,12 @@ class NumberAnswers:
         """Each row's interval at `COVERAGE`."""
         at = COVERAGES.index(COVERAGE)
         return np.column_stack([self.low[:, at], self.high[:, at]])
+
+    def are_enough(self) -> bool:
+        """Say whether more rows would change the mean error little."""
+        errors = np.abs(self.y - self.predictions)
+        is_steady = errors.std() <= PRECISION * errors.mean() * len(errors) ** 0.5
+        return bool(len(errors) >= ENOUGH_ROWS and is_steady)
 
     def figures(self, rows: Any = slice(None)) -> dict[str, Any]:
         """Return some rows' errors beside a constant's, and how their intervals did."""
@@ -68,6 +76,10 @@ class LabelAnswers:
     scores: Floats
     predictions: Floats
     called: Any
+
+    def are_enough(self) -> bool:
+        """Say whether each class has rows enough to be judged by."""
+        return bool(min(self.y.sum(), (~self.y).sum()) >= ENOUGH_ROWS)
 
     def figures(self, rows: Any = slice(None)) -> dict[str, Any]:
         """Return some rows' counts of right and wrong calls, and their mean probability."""
@@ -129,13 +141,11 @@ def check_by_refitting(model: Any, X: Any, y: ArrayLike, **by_row: ArrayLike | N
         refitted = clone(model).fit(rows_at(X, train), target[train], **given)
         parts.append(check_on(refitted, target[train], rows_at(X, test), target[test]).answers)
         tried = np.r_[tried, test]
-        # A class is judged by its own rows, however many the other has.
-        if (
-            np.bincount(data.y[tried] > 0, None, 2).min() if labelled else len(tried)
-        ) >= ENOUGH_ROWS:
+        columns = zip(*(attrs.astuple(each) for each in parts), strict=True)
+        pooled = type(parts[0])(*map(np.concatenate, columns))
+        if pooled.are_enough():
             break
-    pooled = map(np.concatenate, zip(*(attrs.astuple(each) for each in parts), strict=True))
-    return Check(type(parts[0])(*pooled), X, tried, len(parts))
+    return Check(pooled, X, tried, len(parts))
 
 
 def measures(counts: dict[str, Any]) -> dict[str, float]:

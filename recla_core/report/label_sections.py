@@ -49,7 +49,7 @@ def sections(summary: Summary) -> Iterator[tuple[str, Section]]:
 def _finds_few(summary: Summary) -> Section:
     rare, other = summary["finds_few_of"], summary["if_balanced"]
     text = (
-        f"This threshold finds few of the rare class {rare}: only {percent(other['found_now'])} of "
+        f"This threshold finds few of the rare class {rare}: {percent(other['found_now'])} of "
         f"such rows. A threshold of {number(other['threshold'])} would find about "
         f"{percent(other['found'])}, with more false alarms. To choose one, tune for "
         "balanced_accuracy, f1, a least recall or your own costs (--threshold, --least-recall, "

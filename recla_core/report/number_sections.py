@@ -20,7 +20,9 @@ def opening(summary: Summary) -> list[str]:
     rows = "test rows" if is_tested else "held-out rows" + " from the same period" * bool(later)
     size = figures.get("mean_size", summary["mean_size"])
     error = f"On {rows}, predictions of {summary['target']} are off by {_amount(figures['mae'])}"
-    error += " on average" + (f", or {percent(figures['mae'] / size)} of its size" if size else "")
+    error += " on average" + (
+        f", or {percent(figures['mae'] / size)} of its average size" if size else ""
+    )
     held = f"The {COVERAGE:.0%} range held the true value for {percent(figures['coverage'])} of "
     held += "those rows"
     if later:
@@ -62,8 +64,9 @@ def _backtest(summary: Summary) -> Section:
     later = summary["backtest"]
     text = (
         f"The backtests trained on earlier rows and predicted later ones, by {later['column']}. "
-        "Their error is the one to expect of a forecast, and a row dated past the training rows "
-        "gets a wider range to match. No range covers a change that the past never showed."
+        f"Their error is the one to expect of a forecast, and a row after "
+        f"{later['end']} gets a range that is widened to match; without that, it held for "
+        f"{percent(later['coverage_before'])}. No range covers a change that the past never showed."
     )
     kinds = {"Same period": summary["cross_validated"], "Later dates (backtests)": later}
     rows = [
@@ -84,7 +87,7 @@ def _division(division: Summary) -> Section:
         held = [percent(group["coverage"]), "falls short" * is_short]
         rows.append([group["name"], f"{n_rows:,}", *error, *held])
     text = f"In a marked group, the {COVERAGE:.0%} range held less often than chance explains."
-    header = [column or "Prediction", "Rows", "Average error", "As a share", "Range held", ""]
+    header = [column or "Prediction", "Rows", "Average error", "Relative", "Range held", ""]
     title = f"Error by {column or 'size of the prediction'}"
     return Section(title, text * bool(marked), header, rows, marked=marked)
 

@@ -15,7 +15,7 @@ from recla_core.plots.search import by_method
 from recla_core.report.breakdown import breakdown
 from recla_core.report.checking import Check, check_on
 from recla_core.report.label_summary import describe_labels
-from recla_core.rules.describing import Rules
+from recla_core.rules.page import Rules
 from recla_core.search.trial import Trial
 
 
@@ -94,8 +94,10 @@ def _numbers(model: Any, y: Any, check: Check | None, max_rules: int | None) -> 
     summary = {
         "mean_size": float(np.abs(y).mean()),
         "cross_validated": getattr(model, "held_out_", None),
-        "backtest": getattr(model, "backtest_", None),
+        "backtest": None,
     }
+    if backtest := getattr(model, "backtest_", None):
+        summary["backtest"] = {"column": backtest.column, "end": backtest.end} | backtest.figures
     summary |= _search(model, y, max_rules) if hasattr(model, "trials_") else _ensemble(model, y)
     return summary if check is None else summary | {"held_out": check.figures()}
 
@@ -146,9 +148,9 @@ def _rules(model: Any, max_rules: int | None) -> dict[str, Any]:
         "rules": [
             attrs.asdict(row) | {"conditions": list(map(str, row.conditions))} for row in rules.rows
         ],
-        "rules_kind": getattr(rules, "kind", "tree"),
+        "rules_kind": rules.kind,
         "rules_text": str(rules),
-        "rules_notes": list(getattr(rules, "notes", ())),
+        "rules_notes": list(rules.notes),
     }
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from recla_core.data.notes import note
 from recla_core.explaining.explanation import Explanation
 from recla_core.files import FilePath
 from recla_core.fitting.estimator import DistributionRegressor
-from recla_core.tables.options import note
 from recla_core.tables.predicting import read_parts
 from recla_core.tables.reading import Names
 from recla_core.text import quoted

@@ -17,7 +17,7 @@ from recla_core import ReclaEnsemble, ReclaRegressor, ThresholdClassifier, load,
 from recla_core.cli import main
 
 FIT = "fit t.csv --target y"
-QUICK = f"{FIT} --splitter ep --intervals 4"
+QUICK = f"{FIT} --learner tree --splitter ep --intervals 4"
 
 
 def recla(line, *more):
@@ -84,7 +84,7 @@ def test_groups_stay_whole_and_are_no_feature(frame):
     grouped = frame.with_columns(Site=np.arange(200) // 10)
     grouped.write_csv("t.csv")
     recla(f"{QUICK} --groups site -o m")
-    model = ReclaRegressor(splitter="ep", n_intervals=4)
+    model = ReclaRegressor("tree", "ep", n_intervals=4)
     model.fit(frame.drop("y"), frame["y"], groups=grouped["Site"].cast(str))
     assert load("m").trials_ == model.trials_
 
