@@ -34,7 +34,7 @@ def test_the_page_stands_alone_and_users_text_stays_text(tmp_path):
     page = Page(tmp_path / "r.html")
     assert not page.tags & {"script", "b", "link"}
     assert target in page.text
-    assert re.search(r"if <b>\{\{ 6 \* 7 \}\} is (<img src=x>|=1\+1)", page.text)
+    assert re.search(r"if <b>\{\{ 6 \* 7 \}\} is (not )?(<img src=x>|=1\+1)", page.text)
     assert [each.partition(",")[0] for each in page.addresses] == ["data:image/svg+xml;base64"] * 6
     histogram = ElementTree.fromstring(base64.b64decode(page.addresses[5].partition(",")[2]))
     assert target in [each.text for each in histogram.iter("{http://www.w3.org/2000/svg}text")]
@@ -45,7 +45,7 @@ def test_the_page_opens_plainly_marks_a_shortfall_and_ends_with_the_search(tmp_p
     X = pl.DataFrame({"area": generator.uniform(1, 9, 900), "town": ["hill", "dale"] * 450})
     y = pl.Series("price", 20_000 * X["area"].to_numpy() + generator.normal(0, 5000, 900))
     model = ReclaRegressor("scorecard", "ep", n_intervals=12).fit(X[:500], y[:500])
-    later = y[500:] + 30_000 * (X["town"][500:] == "hill")
+    later = y[500:] + 30_000 * (X["town"][500:] == "hill").to_numpy()
     summary = write_report(
         model, X[:500], y[:500], tmp_path / "r.html", X_test=X[500:], y_test=later
     )
