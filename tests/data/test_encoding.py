@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from recla_core import ReclaRegressor, ThresholdClassifier
+from recla_core import ReclaEnsemble, ReclaRegressor, ThresholdClassifier
 from recla_core.data.codes import far_codes, may_hold_codes
 from recla_core.data.dataset import check_dataset
 
@@ -42,6 +42,12 @@ def with_codes(codes):
 def test_ordinary_values_are_seen_beside_a_huge_code_in_most_rows(learner, codes):
     # The noise alone gives 0.4, and a model that loses the column gives 2.5.
     assert error(fit(learner, *with_codes(codes))) < 0.9
+
+
+def test_the_ensemble_sees_them_too_at_any_scale():
+    X, y = with_codes([999999999])
+    model = ReclaEnsemble(effort="fast").fit(X * 1e-200, y)
+    assert error(model, X_new * 1e-200) < 0.5
 
 
 def test_least_squares_keeps_its_slope_beside_a_huge_code():
