@@ -8,10 +8,8 @@ _LOWER_LEVELS = np.array([0.001, 0.004, 0.012, 0.025])
 LEVELS = np.r_[_LOWER_LEVELS, np.arange(1, 20) / 20, 1 - _LOWER_LEVELS[::-1]]
 """The quantiles that a smooth density is made from. More would follow the sample's noise."""
 _MASSES = np.diff(np.r_[0, LEVELS[1:-1], 1])
-BANDWIDTH = 1.5
-"""A kernel's scale over its step's width. Its standard deviation is half its scale."""
-NARROWEST = 0.25
-"""The narrowest step, over a row's typical one. A repeated value gets a typical one."""
+BANDWIDTH = 0.7
+"""A kernel's standard deviation over its step's width: enough for neighbours to merge smoothly."""
 UNFORESEEN = 1e-4
 """The probability kept for targets that a distribution leaves out."""
 
@@ -19,22 +17,23 @@ UNFORESEEN = 1e-4
 def smooth_density(quantiles: Floats, values: Floats, resolution: float) -> Floats:
     """Return the log density at `values`, from one kernel for each step between quantiles.
 
-    A kernel is as wide as its step, so that the density is sharp where the probability is dense
-    and keeps the gap between two modes. `resolution` is the width for a row that has no spread.
+    A kernel is as wide as its step, which keeps the gap between two modes, but no narrower than the
+    row's typical step, so that a repeated value makes no spike. `resolution` is the width for a
+    row that has no spread.
     """
     widths = np.diff(quantiles)
     centres = quantiles[:, :-1] + widths / 2
     ordered, n_ties = np.sort(widths), (widths == 0).sum(axis=1, keepdims=True)
     typical = np.take_along_axis(ordered, (n_ties + widths.shape[1] - 1) // 2, axis=1)
     typical = np.where(typical > 0, typical, resolution)
-    scales = BANDWIDTH * np.where(widths > 0, np.maximum(widths, NARROWEST * typical), typical)
-    # Student's t with seven degrees of freedom: long tails, from arithmetic alone.
+    scales = BANDWIDTH * np.maximum(widths, typical)
+    # Student's t with three degrees of freedom: long tails, from arithmetic alone.
     total = np.zeros((len(quantiles), values.shape[1]))
-    heights = _MASSES * (typical / scales) * 16 / (5 * np.pi)
+    heights = _MASSES * (typical / scales) * 2 / np.pi
     with np.errstate(over="ignore", divide="ignore"):
         for centre, scale, height in zip(centres.T, scales.T, heights.T, strict=True):
             spread = 1 + ((values - centre[:, None]) / scale[:, None]) ** 2
-            total += height[:, None] / (spread * spread) ** 2
+            total += height[:, None] / (spread * spread)
         return np.log(total) - np.log(typical)
 
 

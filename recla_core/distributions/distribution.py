@@ -11,7 +11,6 @@ from recla_core.arrays import Floats
 from recla_core.distributions.combining import Form, Mixture, join
 from recla_core.distributions.marginal import Classes, Marginal
 from recla_core.distributions.piecewise import Piecewise
-from recla_core.distributions.piecewise import interpolate as interpolate
 
 CELLS_PER_CHUNK = 1 << 17
 _TAIL_STEPS = np.array([6.0, 4, 2, 1])
