@@ -14,7 +14,7 @@ N_ENTRIES = 12
 LEVELS = ndtr(np.linspace(-3, 3, 31))
 NEIGHBOURS = 2.0
 ROBUST = 0.5
-RIDGE = 1.0
+RIDGE = 30
 
 
 def give_points(
@@ -25,10 +25,11 @@ def give_points(
     design = np.ones((len(products) + 1, len(z)))
     for row, product, per in zip(design[1:], products, pers, strict=True):
         row[:] = np.prod([factor(X) for factor in product], axis=0) / per
-    robust = weights
+    robust, error = weights, 0.0
     for _ in range(6):
         gram = (design * robust) @ design.T
         gram += np.diag(gram.diagonal()) * 1e-10 + 1e-300 * np.eye(len(gram))
+        gram += np.diag(gram.diagonal() - gram[0] ** 2 / gram[0, 0]) * RIDGE * error**2 / len(z)
         slopes = np.linalg.solve(gram, design @ (robust * z))
         misses = np.abs(z - slopes @ design)
         error = max(weights @ misses / weights.sum(), 1e-9)

@@ -8,7 +8,9 @@ from recla_core import Floats, Integers
 POWERS = (0.5,)
 HUBER = 2.0
 NORMAL = 1
-MARGIN = 0.02
+MARGIN = 1
+MARGIN2 = 0.0
+CAP = 0.9
 
 
 class Scales:
@@ -35,11 +37,12 @@ class Scales:
         residuals = self.targets - fitted
         limits = HUBER * (np.abs(residuals) @ self.root / len(self.y))[:, None] * self.root
         self.tamed = fitted + residuals.clip(-limits, limits)
-        errors = [
-            self.weights @ np.abs(np.interp(each, scale, self.values) - self.y)
-            for each, scale in zip(fitted / self.root, self.scores, strict=True)
-        ]
+        pairs = zip(fitted / self.root, self.scores, strict=True)
+        misses = np.abs([np.interp(each, scale, self.values) for each, scale in pairs] - self.y)
+        errors = np.minimum(misses, np.quantile(misses, CAP, axis=1).min()) @ self.weights
+        errors = np.sqrt(errors * (misses @ self.weights))
         errors[0] *= 1 - MARGIN
+        errors[-1] *= 1 + MARGIN2
         self.chosen = int(np.argmin(errors)) if len(basis) > 1 else 0
         return self.tamed[self.chosen]
 

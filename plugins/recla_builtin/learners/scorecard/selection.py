@@ -16,11 +16,13 @@ DISCOUNT = 0.85
 MIN_ROWS = 5
 MIN_SHARE = 0.01
 MIN_NEW_SHARE = 1e-4
-LINE_COST = 8.0
+LINE_COST = 10.0
 MOVE_COST = 1.5
 HUBER = 2.0
 SWEEPS = 1
-EARLY = 1
+EARLY = 0
+RIDGE = 0.0
+SANDWICH = 0
 
 
 class Regression:
@@ -56,7 +58,7 @@ class Regression:
                 sizes = np.einsum("ij,ij->i", columns, columns)
                 new = sizes - np.square(columns @ basis.T).sum(axis=1)
                 usable = (new > MIN_NEW_SHARE * sizes) & (np.count_nonzero(columns, 1) >= MIN_ROWS)
-                gains = np.square(columns @ residuals) / np.where(usable, new, np.inf)
+                gains = np.square(columns @ residuals) / np.where(usable, new + RIDGE * min(1, 4 * residuals @ residuals / len(residuals)) * sizes / len(residuals), np.inf)
                 best = int(gains.argmax())
                 noise = (residuals @ residuals - gains[best]) / len(residuals)
                 if gains[best] - gains[0] <= MOVE_COST * noise + 1e-9 * gains[0]:
@@ -102,7 +104,7 @@ class Candidates:
         """Return the candidate that lowers the squared error most, and by how much."""
         usable = self.unexplained > MIN_NEW_SHARE * self.sizes
         overlaps = (self.columns * residuals.astype(np.float32)) @ self.values
-        gains = self.worth * np.square(overlaps) / np.where(usable, self.unexplained, np.inf)
+        gains = self.worth * np.square(overlaps) / np.where(usable, self.unexplained + RIDGE * min(1, 4 * float(residuals @ residuals) / len(residuals)) * self.sizes / len(residuals), np.inf)
         # Of those that tie but for rounding, the first is the simplest.
         parent, factor = np.unravel_index((gains >= gains.max() * 0.999).argmax(), gains.shape)
         return (*self.parents[parent], self.factors[factor]), float(gains[parent, factor])
@@ -164,10 +166,16 @@ def _prune(regression: Regression, products: list[Product], max_lines: int) -> l
     design, z = _design(regression, products)
     gram, overlaps = design @ design.T, design @ z
     kept = list(range(len(design)))
+    gram += np.diag((gram.diagonal() - gram[0] ** 2 / gram[0, 0]) * RIDGE * min(1, ((z - np.linalg.solve(gram + 1e-9 * np.eye(len(gram)), overlaps) @ design) ** 2).sum() / (z @ z) * 4) / len(z))
     while len(kept) > 1:
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)] + 1e-9 * np.eye(len(kept)))
         slopes = inverse @ overlaps[kept]
         losses = (np.square(slopes) / inverse.diagonal())[1:]
+        if SANDWICH:
+            sq = np.square(z - slopes @ design[kept])
+            dual = np.square(inverse @ design[kept])
+            local = (dual @ sq / dual.sum(axis=1))[1:] / max(sq.mean(), 1e-12)
+            losses /= (local * SANDWICH + 1 - SANDWICH)
         losses *= [DISCOUNT ** (len(products[each - 1]) - 1) for each in kept[1:]]
         noise = max(z @ z - slopes @ overlaps[kept], 1e-8 * z @ z) / max(len(z) - 2 * len(kept), 1)
         if len(kept) - 1 <= max_lines and losses.min() > LINE_COST * noise:
