@@ -66,11 +66,6 @@ class Distribution:
         distribution.form = form
         return distribution
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("support", "positions", "cumulative"):
-            raise AttributeError(name)
-        return getattr(self.form, name)
-
     @classmethod
     def of_classes(cls, probabilities: ArrayLike, classes: Classes) -> "Distribution":
         """Spread each class's probability over that class's own training values.
