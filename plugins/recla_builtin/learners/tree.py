@@ -1,7 +1,7 @@
 """A decision tree that knows the order of the classes, and shrinks leaves toward ancestors."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from recla_builtin.learners.ranked import RankedClassifier
 from recla_builtin.trees import Grower, Ranked, Shrinker, Tree, Trees, count_in_nodes, generator
 from recla_builtin.trees.limits import check_counts, rows_in_leaf
+from recla_builtin.trees.pairs import hidden_split
 from recla_builtin.trees.rounding import round_thresholds
 from recla_builtin.trees.table import Table
 from recla_core import DropsCaches, Floats, Integers, Lookup, TreeNodes
@@ -107,29 +108,27 @@ class OrdinalTree(DropsCaches, RankedClassifier):
 
     def _grow(self, data: Ranked, labels: Integers, weights: Floats) -> Tree:
         check_counts(max_depth=self.max_depth, max_columns=self.max_columns)
-        targets = _ordinal_codes(labels.max() + 1)[labels]
-        grower = partial(
-            Grower,
-            data,
-            targets.shape[1],
-            generator(self.random_state),
-            min_rows=rows_in_leaf(self.min_samples_leaf, len(labels)),
-            max_depth=self.max_depth,
-        )
-        columns = None
-        if self.max_columns is not None:
-            pilot = grower(max_leaves=len(labels)).grow(targets, weights)
-            in_order = pilot.feature[np.argsort(pilot.left)][(pilot.left == -1).sum() :]
-            columns = np.array(list(dict.fromkeys(in_order))[: self.max_columns])
-        return grower(columns=columns).grow(targets, weights)
+        targets, random = _ordinal_codes(labels.max() + 1)[labels], generator(self.random_state)
+        min_rows = rows_in_leaf(self.min_samples_leaf, len(labels))
+        start = hidden_split(data, targets[:, 0], weights, random, min_rows)
+
+        def grow(**options: Any) -> Tree:
+            limits = {"min_rows": min_rows, "max_depth": self.max_depth, **options}
+            return Grower(data, targets.shape[1], random, **limits).grow(targets, weights, None, start)
+
+        if self.max_columns is None:
+            return grow()
+        pilot = grow(max_leaves=len(labels))  # Its children are numbered as the best splits come.
+        in_order = pilot.feature[np.argsort(pilot.left)][(pilot.left == -1).sum() :]
+        return grow(columns=np.array(list(dict.fromkeys(in_order))[: self.max_columns]))
 
 
 def _ordinal_codes(n_classes: int) -> Floats:
     """Place the classes so that squared distance is about the number of cuts between them.
 
-    These are the leading principal components of the labels ``y > cut``. Four keep most of
-    their variance, at a cost that doesn't grow with the classes.
+    These are the leading principal components of the labels ``y > cut``. Two keep three
+    quarters of their variance, and tell level from spread. More gave no better trees.
     """
-    orders = np.arange(1, min(max(n_classes, 2), 5))
+    orders = np.arange(1, min(max(n_classes, 2), 3))
     angles = np.pi * orders / max(n_classes, 2)
     return np.cos(np.outer(np.arange(n_classes) + 0.5, angles)) / np.sin(angles / 2)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from recla_builtin.trees.table import LANES, Table, canonical, rank_columns
+from recla_builtin.trees.table import LANES, SLOTS, Table, canonical, rank_columns
 from recla_builtin.trees.walking import find_leaves
 from recla_core import Floats, Integers
 
@@ -30,6 +30,7 @@ class Tree(NamedTuple):
     """A grown tree, with arrays as in `TreeNodes`.
 
     Each threshold lies between `below` and `above`, the nearest values among its node's rows.
+    `cut` is the same place as a rank.
     """
 
     left: NDArray[np.int32]
@@ -38,6 +39,7 @@ class Tree(NamedTuple):
     threshold: Floats
     below: Floats
     above: Floats
+    cut: NDArray[np.int64]
 
     def leaves(self, X: Table) -> Integers:
         """Return each row's leaf."""
@@ -145,12 +147,21 @@ class Grower:
             values=np.empty(max(data.n_rows, len(data.ranks.data)), np.int32),
             owners=np.empty(len(data.ranks.data), np.uint32),
             starts=np.empty(data.n_columns + 2, np.intp),
-            sums=np.empty(4 * (n_cuts + 1) * width),
+            sums=np.empty(SLOTS * (n_cuts + 1) * width),
             total=np.empty(width),
         )
 
-    def grow(self, targets: Floats, weights: Floats | None, rows: Integers | None = None) -> Tree:
-        """Grow a tree on distinct `rows`, or all. `targets` has a column for each target."""
+    def grow(
+        self,
+        targets: Floats,
+        weights: Floats | None,
+        rows: Integers | None = None,
+        start: Tree | None = None,
+    ) -> Tree:
+        """Grow a tree on distinct `rows`, or all. `targets` has a column for each target.
+
+        The first split is that of `start`, if given: a tree that was grown on the same rows.
+        """
         from recla_builtin.trees.loops import grow
 
         terms, limits, X = self.terms, self.limits, self.data.X
@@ -158,12 +169,14 @@ class Grower:
         np.multiply(targets, terms[:, 1:2], out=terms[:, 2 : 2 + limits.n_targets])
         own = (np.arange(len(terms)) if rows is None else rows).astype(np.uint32)
         nodes = np.zeros(2 * limits.max_leaves - 1, NODE)
+        if start is not None:
+            nodes[["gain", "feature", "cut"]][0] = np.inf, start.feature[0], start.cut[0]
         nodes = nodes[: grow(self.data.ranks, terms, own, self.columns, limits, self.work, nodes)]
         left, right, feature = (nodes[name].copy() for name in ("left", "right", "feature"))
         below, above = X[nodes["below"], feature], X[nodes["above"], feature]
         # A random cut stays random between two values, so that many trees average to a slope.
         share = 0.5 if limits.sharpen else self.random.random(len(nodes))
-        return Tree(left, right, feature, between(below, above, share), below, above)
+        return Tree(left, right, feature, between(below, above, share), below, above, nodes["cut"].copy())
 
 
 def between(below: Floats, above: Floats, share: Any) -> Floats:

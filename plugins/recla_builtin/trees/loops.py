@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from recla_builtin.trees.compiling import add_lanes, compiled, part
-from recla_builtin.trees.table import LANES, Table
+from recla_builtin.trees.table import LANES, SLOTS, Table
 
 BITS = 32
-"""Bins are found in whole numbers with this many binary places, so that no rounding differs."""
+"""The size of a random number, of a rank and of a row's number."""
 TIE = 1 + 1e-11
 """A split must beat another by this factor, so that the order of a sum can't decide."""
 BLOCK = 32
@@ -22,19 +22,24 @@ BLOCK = 32
 def grow(
     ranks: Table, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, nodes: Any
 ) -> int:
-    """Grow a tree on `rows` into `nodes`, and return the number of nodes."""
-    width, open_nodes = terms.shape[1], work.open_nodes
+    """Grow a tree on `rows` into `nodes`, and return the number of nodes.
+
+    `nodes` starts as zeros. A root whose gain is infinite has been given its split.
+    """
+    open_nodes = work.open_nodes
     nodes[0].stop, nodes[0].left, nodes[0].right = len(rows), -1, -1
     n_nodes, n_searched, n_open = 1, 0, 0
     while n_nodes < 2 * limits.max_leaves - 1:
         for index in range(n_searched, n_nodes):
             node = nodes[index]
             own = rows[node.start : node.stop]
-            if node.depth < limits.max_depth and len(own) >= 2 * limits.min_rows:
-                open_nodes[n_open] = index
-                n_open += _differ(terms, own) and _search(
-                    ranks, terms, width, own, columns, limits, work, node
-                )
+            if node.gain == np.inf or (
+                node.depth < limits.max_depth
+                and len(own) >= 2 * limits.min_rows
+                and _differ(terms, own)
+                and _search(ranks, terms, own, columns, limits, work, node)
+            ):
+                open_nodes[n_open], n_open = index, n_open + 1
         if not n_open:
             break
         n_searched, n_open, chosen = n_nodes, n_open - 1, n_open - 1
@@ -66,17 +71,19 @@ def _differ(terms: Any, rows: Any) -> bool:
 
 @part
 def _search(
-    ranks: Table, terms: Any, width: int, rows: Any, columns: Any, limits: Any, work: Any, node: Any
+    ranks: Table, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, node: Any
 ) -> bool:
     """Note the best split among some random columns in `node`, and say whether there is one."""
     values, owners, starts, sums, state = work.values, rows, work.starts, work.sums, work.state
+    width = terms.shape[1]
     dense, is_sparse, total = ranks.dense, len(ranks.indptr) > 0, work.total
     if is_sparse:
         owners = work.owners
         _by_column(ranks, terms, rows, starts, owners, values, total)
+    # More cuts than this would cost a small node more than its rows do.
     n_cuts = min(limits.max_cuts, int(2 * len(rows) ** 0.5) + 1)
     # Rows take turns among a bin's slots, since additions to one place must wait for each other.
-    n_slots = 4 if n_cuts < 8 and len(rows) > 32 * n_cuts else 1
+    n_slots = SLOTS if n_cuts <= SLOTS and len(rows) > 8 * SLOTS * n_cuts else 1
     stride = n_slots * width
     best, n_tried, n_drawn, reach = -1.0, 0, 0, 0
     while True:
@@ -85,7 +92,8 @@ def _search(
             column, columns[drawn] = columns[drawn], columns[n_drawn]
             columns[n_drawn], n_drawn = column, n_drawn + 1
             floor, ceiling = -(1 << 31), (1 << 31) - 1
-        elif limits.sharpen and reach > 2:  # Look again, more closely, around the best cut.
+        elif limits.sharpen and reach > 2:
+            # Look more closely around the best cut. Neighbouring ranks are at least 2 apart.
             column, floor, ceiling, reach = node.feature, node.cut - reach, node.cut + reach, 0
         else:
             return best >= 0
@@ -114,7 +122,7 @@ def _search(
         if score > TIE * best and cut >= 0:
             best, node.gain, node.feature = score, score - parent, column
             node.cut = low + int((cut + 1 - offset) / scale)
-            reach = (high - low) // n_cuts + 1 if n_cuts > 4 else 0
+            reach = (high - low) // n_cuts + 1
 
 
 @part

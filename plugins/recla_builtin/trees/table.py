@@ -10,6 +10,8 @@ from recla_core import Floats
 
 LANES = 4
 """The numbers that a processor adds in one step. Rows of sums are padded to a multiple."""
+SLOTS = 4
+"""The sums that a bin may be spread over, to be added to side by side."""
 
 
 class Table(NamedTuple):
