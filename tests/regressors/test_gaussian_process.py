@@ -31,8 +31,9 @@ def waves(n_rows, noise=0.1, seed=0):
 
 def peer(X, y, weights=1):
     """Return scikit-learn's process with the same kernel, in a space that is not warped."""
-    terms = [Matern((2 * nu) ** 0.5, nu=nu) for nu in (0.5, 1.5, 2.5)] + [ConstantKernel()]
-    kernel = sum(variance * term for variance, term in zip(VARIANCES, terms, strict=True))
+    kernel = ConstantKernel(VARIANCES[3])
+    for variance, nu in zip(VARIANCES[:3], (0.5, 1.5, 2.5), strict=True):
+        kernel += variance * Matern((2 * nu) ** 0.5, nu=nu)
     alpha = NOISE / weights + JITTER * VARIANCES.sum()
     return GaussianProcessRegressor(kernel, alpha=alpha, optimizer=None).fit(X, y)
 
@@ -40,7 +41,7 @@ def peer(X, y, weights=1):
 def unwarped(d):
     pieces = Pieces(np.tile([0.0, 1], (d, 1)), np.zeros((d, 1)))
     heights, maps = np.tile([[1.0], [0], [0]], (d, 1, 1)), np.array([np.eye(d)] * 2)
-    return Space(np.arange(d), pieces, heights, maps, np.zeros(d), VARIANCES, NOISE)
+    return Space(pieces, heights, maps, np.zeros(d), VARIANCES, NOISE)
 
 
 def loss_of(X, y, trust):
@@ -89,8 +90,8 @@ def test_the_exact_process_is_scikit_learns_inside_the_range_and_out():
 
 def test_with_every_row_as_a_neighbour_the_local_process_is_the_exact_one():
     (X, y), new = waves(40), waves(20, seed=1)[0]
-    ours = Posterior.given(unwarped(3), X, y, np.ones(40), max_rows=20, n_neighbours=40)
-    assert ours.leftovers is not None
+    ours = Posterior.given(unwarped(3), X, y, np.ones(40), max_rows=40, n_neighbours=40)
+    ours = attrs.evolve(ours, coefficients=np.zeros(1), leftovers=y)
     np.testing.assert_allclose(ours.mean(new), peer(X, y).predict(new), atol=1e-4)
 
 
@@ -164,11 +165,11 @@ def test_a_trend_runs_on_past_the_training_range(max_rows):
 
 @both_modes
 def test_the_deviation_follows_the_noise(max_rows):
-    X, y = waves(1000, noise=0)
-    y += (0.1 + 0.4 * X[:, 2]) * np.random.default_rng(1).normal(size=1000)
-    model = GaussianProcess(200, max_rows=max_rows, random_state=0).fit(X, y)
+    X, y = waves(2000, noise=0)
+    y += 0.1 * 4 ** X[:, 2] * np.random.default_rng(1).normal(size=2000)
+    model = GaussianProcess(150, max_rows=max_rows, random_state=0).fit(X, y)
     _, deviation = model.predict([[0.5, 0.5, 0.1], [0.5, 0.5, 0.9]], return_std=True)
-    assert deviation == pytest.approx([0.14, 0.46], rel=0.3)
+    assert deviation == pytest.approx([0.115, 0.348], rel=0.3)
 
 
 def test_a_constant_target_has_no_deviation():

@@ -9,7 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from recla_builtin.regressors.base import Centre
 from recla_builtin.regressors.gaussian_process.posterior import Posterior
-from recla_builtin.regressors.gaussian_process.screening import first_scales
+from recla_builtin.regressors.gaussian_process.screening import choose_columns
 from recla_builtin.regressors.gaussian_process.tuning import Problem, tune
 from recla_core import Floats
 
@@ -17,8 +17,8 @@ LONG = 10_000
 """A table with fewer rows has less to teach, so it takes fewer steps, by the square root."""
 ROWS_PER_STEP = 80
 """Tuning draws on a sample of this many rows for each step, so its cost has a bound."""
-SCREENING_STEPS = 40
-"""Enough for the columns that matter to stand out."""
+FEW_STEPS = 40
+"""Enough for the columns that matter to stand out: screening takes these, and tuning at least."""
 LIGHTEST = 1e-9
 """A smaller weight, as a share of the mean, counts as this, so that every noise is finite."""
 
@@ -41,6 +41,11 @@ class GaussianProcess(Centre):
         Up to this many distinct rows the process is solved exactly, in cubic time. Past it, a
         broad fit at a tenth as many points is corrected by each row's neighbours.
     random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    columns_ : ndarray
+        The positions of the columns that are used.
 
     Examples
     --------
@@ -84,21 +89,26 @@ class GaussianProcess(Centre):
         if not self.unit_:
             return mean, np.zeros_like(mean)
         X = self.scaler_.transform(validate_data(self, X, dtype=np.float64, reset=False))
-        return mean, self.unit_ * np.sqrt(self.posterior_.variance(X) + self.scatter_)
+        return mean, self.unit_ * np.sqrt(
+            self.posterior_.variance(X[:, self.columns_]).clip(min=self.scatter_)
+        )
 
     def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
         for name in ("n_steps", "n_neighbours", "max_rows"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         random = check_random_state(self.random_state)
         X, y, weights, self.scatter_ = _merge_repeats(X, y, weights, random)
-        n_steps = int(np.ceil(self.n_steps * min(1, len(y) / LONG) ** 0.5))
-        sample = [each[: ROWS_PER_STEP * self.n_steps] for each in (X, y, weights)]
-        scales = first_scales(*sample, min(self.n_steps, SCREENING_STEPS), random)
-        space = tune(Problem(*sample, scales), max(n_steps, min(self.n_steps, 30)), random)
+        few_steps, sample = min(self.n_steps, FEW_STEPS), slice(ROWS_PER_STEP * self.n_steps)
+        n_steps = max(few_steps, int(self.n_steps * min(1, len(y) / LONG) ** 0.5))
+        self.columns_, scales = choose_columns(
+            X[sample], y[sample], weights[sample], few_steps, random
+        )
+        X = X[:, self.columns_]
+        space = tune(Problem(X[sample], y[sample], weights[sample], scales), n_steps, random)
         self.posterior_ = Posterior.given(space, X, y, weights, self.max_rows, self.n_neighbours)
 
     def _predict(self, X: Floats) -> Floats:
-        return self.posterior_.mean(X)
+        return self.posterior_.mean(X[:, self.columns_])
 
 
 def _merge_repeats(

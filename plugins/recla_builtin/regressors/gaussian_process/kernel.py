@@ -28,11 +28,14 @@ class Kernel:
     @classmethod
     def between(cls, A: Floats, B: Floats, variances: Floats, dtype: type = float) -> "Kernel":
         """Compare each place of A with each of B. Single precision takes half the time."""
-        squares = (-2 * A) @ B.mT
-        squares += np.einsum("...i,...i", A, A)[..., None]
-        squares += np.einsum("...i,...i", B, B)[..., None, :]
-        distances = np.sqrt(np.abs(squares, out=squares).astype(dtype, copy=False))
-        return cls(variances.tolist(), distances, np.exp(-distances))
+        # One product gives |a|^2 - 2 a.b + |b|^2.
+        a, b = np.einsum("...i,...i", A, A)[..., None], np.einsum("...i,...i", B, B)[..., None, :]
+        left = np.concatenate([-2 * A, a, np.ones_like(a)], axis=-1)
+        right = np.concatenate([B.mT, np.ones_like(b), b], axis=-2)
+        distances = (left @ right).astype(dtype, copy=False)
+        np.sqrt(np.abs(distances, out=distances), out=distances)
+        decays = -distances
+        return cls(variances.tolist(), distances, np.exp(decays, out=decays))
 
     def matrix(self) -> Floats:
         """Return the covariances."""

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from recla_core import Floats, Integers
+from recla_core import Floats
 
 N_PIECES = 16
 """Straight pieces in each column's curves. More gained nothing on the benchmark's tables."""
@@ -63,8 +63,6 @@ class Space:
 
     Attributes
     ----------
-    columns : ndarray of shape (n_columns,)
-        The positions of the columns that are used.
     pieces : Pieces
     heights : ndarray of shape (n_columns, 3, n_pieces)
         Three curves of each column: its warp, and its terms in the logarithms of a row's noise
@@ -79,7 +77,6 @@ class Space:
         The variance of a usual row's noise.
     """
 
-    columns: Integers
     pieces: Pieces
     heights: Floats
     maps: Floats
@@ -89,7 +86,7 @@ class Space:
 
     def locate(self, X: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the warped columns, and each row's noise and amplitude."""
-        parts = [self._locate(part[:, self.columns]) for part in chunks(X, CHUNK)]
+        parts = [self._locate(part) for part in chunks(X, CHUNK)]
         warped, noises, amplitudes = map(np.concatenate, zip(*parts, strict=True))
         return warped, noises, amplitudes
 
