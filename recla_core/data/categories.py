@@ -7,6 +7,11 @@ from unicodedata import normalize
 
 FEW_CATEGORIES = 32
 GAPS = ["", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "none", "null", "#n/a"]
+MAYBE_A_VALUE = (
+    r"(?i)^\W*(\d|(true|false)\s*$|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec"
+    r"|mon|tue|wed|thu|fri|sat|sun).*\d)"
+)
+"""Text that doesn't match is no number and no date. This spares most columns a closer look."""
 PLAIN_MARKS = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u2019": "'", "\0": ""}
 _TO_PLAIN_MARKS = str.maketrans(PLAIN_MARKS)
 _WHOLE_NUMBER_OR_FULL_STOP = re.compile(r"^(?:0(?=\d))*+(\d+)(?:\.0*)?$|^(.+)\.$")

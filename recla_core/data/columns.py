@@ -18,7 +18,7 @@ import numpy as np
 
 from recla_core.arrays import Floats
 from recla_core.data.categories import FEW_CATEGORIES as FEW_CATEGORIES
-from recla_core.data.categories import GAPS, learn_categories, loosely, speller
+from recla_core.data.categories import GAPS, MAYBE_A_VALUE, learn_categories, loosely, speller
 
 UNKNOWN = -1.0
 SECONDS_PER_DAY = 86_400
@@ -76,9 +76,9 @@ class Column:
         return np.fromiter(map(floats.__getitem__, cells), float, len(cells))
 
     def _read_categories(self, series: Any) -> Floats:
-        if _is_long_polars_text(series) and (texts := series.drop_nulls().unique().to_list()):
-            codes = list(map(self._code, texts))
-            return _read_typed(series.replace_strict(texts, codes, return_dtype=nw.Float64))
+        if _is_long_polars_text(series) and (texts := series.alias("x").drop_nulls().unique().to_list()):
+            positions = series.alias("x").cast(nw.Enum(texts)).to_native().to_physical().cast(int)
+            return np.array([*map(self._code, texts), np.nan])[positions.fill_null(-1).to_numpy()]
         cells = _cells(series)
         floats = {cell: self._code(cell) for cell in _count(self.name, cells)}
         return np.fromiter(map(floats.__getitem__, cells), float, len(cells))
@@ -104,7 +104,7 @@ def learn_column(name: str, series: Any) -> tuple[Column, dict[str, str]]:
     """Decide what a narwhals series or a numpy column holds, and say how it is written."""
     in_frame = isinstance(series, nw.Series)
     if in_frame and declared_kind(series) != "category":
-        is_empty = series.null_count() == len(series)
+        is_empty = series[:1].null_count() and series.null_count() == len(series)
         return Column(name, "category" if is_empty else declared_kind(series)), {}
     cells = _cells(series)
     counts = {cell: n for cell, n in _count(name, cells).items() if not _is_gap(cell)}
@@ -114,7 +114,9 @@ def learn_column(name: str, series: Any) -> tuple[Column, dict[str, str]]:
         for kind, convert in _STORED.items():
             if all(_converts(convert, cell) for cell in counts):
                 return Column(name, kind), {}
-        if (kind := _kind_of_text(name, cells, counts)) != "category":
+        if (
+            kind := _kind_of_text(name, cells, {cell: _text(cell) for cell in counts})
+        ) != "category":
             spelt = [cell for cell in counts if not _converts(_STORED[kind], cell)]
             values, notation = _convert(name, kind, spelt, cells, {})
             is_empty = len(spelt) == len(counts) and np.isnan(values).all()
@@ -130,13 +132,15 @@ def learn_column(name: str, series: Any) -> tuple[Column, dict[str, str]]:
     return Column(name, "category", categories), notation
 
 
-def _kind_of_text(name: str, cells: list[Any], filled: Mapping[Any, int]) -> str:
+def _kind_of_text(name: str, cells: list[Any], texts: Mapping[Any, str]) -> str:
+    are_words = not any(map(re.compile(MAYBE_A_VALUE).match, texts.values()))
+    if are_words and not all(loosely(text) in GAPS for text in texts.values()):
+        return "category"
     import polars as pl
 
     from recla_core.data.kinds import infer_kind
 
-    texts = {cell: _text(cell) for cell in filled}
-    return infer_kind(pl.Series(name, list(map(texts.get, cells)), pl.String))
+    return infer_kind(pl.Series(_label(name), list(map(texts.get, cells)), pl.String))
 
 
 def _convert(
@@ -147,15 +151,21 @@ def _convert(
 
     from recla_core.data.converting import Converter
 
+    name = _label(name)
     converter = Converter(
         lambda n: f"row {cells.index(spelt[n])} (counting from 0)",
         hints={} if at_fit else {name: " To fit on it as categories, give it a categorical type."},
         at_fit={name: dict(at_fit)},
     )
-    texts = pl.DataFrame([pl.Series("", list(map(_text, spelt))).alias(name)])
+    texts = pl.DataFrame({name: list(map(_text, spelt))})
     table = converter.convert(texts, pl.int_range(len(spelt), eager=True), {name: kind})
     values = _read_typed(nw.from_native(table.to_series(), series_only=True))
     return values, converter.notation(table)[name]
+
+
+def _label(name: str) -> str:
+    """Return a name that polars takes neither for a pattern nor for a missing name."""
+    return f"{name} " if re.fullmatch(r"(\^.*\$)?", name) else name
 
 
 def _is_long_polars_text(series: Any) -> bool:
@@ -179,6 +189,8 @@ def _read_typed(series: nw.Series[Any]) -> Floats:
 
 
 def _cells(series: Any) -> list[Any]:
+    if isinstance(series, list):
+        return series
     if not isinstance(series, nw.Series):
         # In nanoseconds, numpy's times would come out of tolist() as whole numbers.
         return list(series) if series.dtype.kind in "Mm" else series.tolist()
@@ -244,6 +256,8 @@ _STORED: dict[str, Callable[[Any], float]] = {"date": _days, "number": _number}
 
 
 def _text(cell: Any) -> str:
+    if type(cell) is str:
+        return cell
     # One gap turns a column of whole numbers into floats; 2.0 is still the category 2.
     whole = isinstance(cell, Real) and not isinstance(cell, bool) and float(cell).is_integer()
     return str(int(cell) if whole else cell)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from recla_core.data.categories import FEW_CATEGORIES, GAPS, speller
+from recla_core.data.categories import FEW_CATEGORIES, GAPS, MAYBE_A_VALUE, speller
 from recla_core.data.notes import note
 from recla_core.data.spelling import SPREADSHEET_ERROR, folded, read_dates, read_numbers
 from recla_core.text import counted, quoted
@@ -12,7 +12,6 @@ from recla_core.text import counted, quoted
 STRAY_SHARE = 0.1
 """Up to this share of a column's cells could be mistakes. More are a habit."""
 _SAMPLE_SIZE = 10_000
-_NO_PLAIN_WORD = r"^\P{L}.*\d|^\d|^(true|false)$|^[a-z]{3,9}\W*\d.*\d"
 
 
 def stored_kind(cells: pl.Series) -> str | None:
@@ -53,18 +52,18 @@ def infer_kind(cells: pl.Series) -> str:
     if (numbers := plain_numbers(cells)) is not None:
         return "category" if _are_padded_codes(cells.filter(numbers.is_not_null())) else "number"
     cells = cells.filter(~cells.is_in(GAPS))
-    text = folded(cells.gather_every(len(cells) // _SAMPLE_SIZE + 1))
-    text = text.filter(~is_gap(text))
+    cells = cells.gather_every(len(cells) // _SAMPLE_SIZE + 1)
+    text = folded(cells := cells.filter(~is_gap(folded(cells))))
     if text.is_empty():
         return "number"
-    if _most(text.str.contains(_NO_PLAIN_WORD)):
+    if _most(text.str.contains(MAYBE_A_VALUE)):
         readings, units = read_numbers(text)
         # 5kg and 7kg are amounts, and so are 1.5k and 2m, but 5a and 7b are names.
         named = units.filter(readings.readable & (units != "")).n_unique() > 1
         named &= _are_levels(text) or not text.str.contains(r"\d[.,]\d").any()
         is_bare = readings.readable & ~units.str.contains(r"^\p{L}")
         if _most(is_bare if named else readings.readable):
-            return "category" if _are_codes(text, is_bare, readings.readable) else "number"
+            return "category" if _are_codes(cells.str.strip_chars(), is_bare, readings.readable) else "number"
         if _most(read_dates(text).readable):
             return "date"
     if (n_numbers := text.str.contains(r"^-?[\d.]+$").sum()) > STRAY_SHARE * len(text):

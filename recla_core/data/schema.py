@@ -1,6 +1,6 @@
 """The columns that a model was fitted on, and how a new table is matched to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable
 from typing import Any
 
 import attrs
@@ -12,6 +12,7 @@ from sklearn.utils import check_array
 from recla_core.arrays import Floats, Rows, surely_finite
 from recla_core.data.columns import UNKNOWN, Column, declared_kind, learn_column
 from recla_core.data.conventions import Notation
+from recla_core.data.dicts import as_frame, as_lists
 from recla_core.data.notes import note
 from recla_core.text import quoted
 
@@ -45,6 +46,10 @@ class Schema:
 
     def read(self, X: Any, owner: str = "the model") -> Rows:
         """Return one float column for each of `columns`; a gap is NaN."""
+        if self.named and not self.raw and (lists := as_lists(X)):  # Making a frame takes longer.
+            self._check_names(lists)
+            n_rows = len(next(iter(lists.values())))
+            return self._read_each((lists.get(column.name) for column in self.columns), n_rows)
         table = as_table(X)
         if self.named and isinstance(table, nw.DataFrame):
             table = self._select(table)
@@ -56,13 +61,14 @@ class Schema:
         if self.raw:
             return nw.to_native(table, pass_through=True)
         if _is_numeric(table) and all(column.kind == "number" for column in self.columns):
-            matrix = _floats(table)
-        else:
-            matrix = np.empty(table.shape, order="F")
-            for index, series in enumerate(_series(table)):
-                matrix[:, index] = self._read_column(self.columns[index], series)
-        self._refuse_infinity(matrix)
-        return matrix
+            return self._without_infinity(_floats(table))
+        return self._read_each(_series(table), table.shape[0])
+
+    def _read_each(self, series: Iterable[Any], n_rows: int) -> Rows:
+        matrix = np.empty((n_rows, len(self.columns)), order="F")
+        for index, cells in enumerate(series):
+            matrix[:, index] = self._read_column(self.columns[index], cells)
+        return self._without_infinity(matrix)
 
     def _read_column(self, column: Column, series: Any) -> Floats | float:
         if column.is_idle:
@@ -80,16 +86,19 @@ class Schema:
         wanted = [column.name for column in self.columns]
         if wanted == list(given):
             return frame
+        self._check_names(given)
+        if idle := [name for name in wanted if name not in given]:
+            return self._select(frame.with_columns(nw.lit(0).alias(name) for name in idle))
+        return frame[:, [given[name] for name in wanted]]
+
+    def _check_names(self, given: Container[str]) -> None:
         if missing := [column.name for column in self.needed if column.name not in given]:
             raise ValueError(
                 f"The table lacks the column{'s' * (len(missing) > 1)} {quoted(missing, 10)}, "
                 "which the model was fitted on."
             )
-        if idle := [name for name in wanted if name not in given]:
-            return self._select(frame.with_columns(nw.lit(0).alias(name) for name in idle))
-        return frame[:, [given[name] for name in wanted]]
 
-    def _refuse_infinity(self, matrix: Rows) -> None:
+    def _without_infinity(self, matrix: Rows) -> Rows:
         values = matrix.data if sparse.issparse(matrix) else matrix
         if not surely_finite(values) and np.isinf(values).any():
             rows, columns = (abs(matrix) == np.inf).nonzero()
@@ -97,6 +106,7 @@ class Schema:
                 f"Column {self.columns[columns[0]].name!r} has infinity in row {rows[0]}, "
                 "counting from 0. Correct it or leave the cell empty."
             )
+        return matrix
 
 
 def learn_schema(X: Any, raw: bool) -> Schema:
@@ -119,10 +129,8 @@ def learn_schema(X: Any, raw: bool) -> Schema:
 
 def as_table(X: Any) -> Any:
     """Return a narwhals frame, a two-dimensional array or a CSR matrix."""
-    if isinstance(X, Mapping) and not sparse.issparse(X):
-        X = _frame_of_dict(X)
-    elif isinstance(X, list | tuple) and X and isinstance(X[0], Mapping):
-        X = _frame_of_rows(X)
+    if (lists := as_lists(X)) is not None:
+        X = as_frame(lists)
     elif np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(float if X.dtype.kind in "biuf" else object), np.nan)
     frame = nw.from_native(X, pass_through=True)
@@ -135,38 +143,6 @@ def as_table(X: Any) -> Any:
     return check_array(
         X, accept_sparse="csr", dtype=None, ensure_all_finite=False, ensure_min_samples=0
     )
-
-
-def _frame_of_dict(X: Mapping[Any, Any]) -> Any:
-    """Take a dict as columns if each value has several cells, and else as one row."""
-    if not all(hasattr(each, "__len__") and not isinstance(each, str) for each in X.values()):
-        return _frame_of_rows([X])
-    lengths = {len(cells): name for name, cells in X.items()}
-    if len(lengths) > 1:
-        found = " and ".join(f"{name!r} has {n:,}" for n, name in lengths.items())
-        raise ValueError(f"Each column of X needs the same number of values, but {found}.")
-    return _frame({name: list(cells) for name, cells in X.items()})
-
-
-def _frame_of_rows(rows: Sequence[Any]) -> Any:
-    """Take each dict as a row. A key that only some of them lack is a gap."""
-    if others := [row for row in rows if not isinstance(row, Mapping)]:
-        raise TypeError(f"X starts with a dict, so each row must be one, not {others[0]!r}.")
-    names = dict.fromkeys(name for row in rows for name in row)
-    return _frame({name: [row.get(name) for row in rows] for name in names})
-
-
-def _frame(columns: Mapping[Any, list[Any]]) -> Any:
-    import polars as pl
-
-    def column(name: Any, cells: list[Any]) -> pl.Series:
-        # Left to itself, polars would convert mixed cells, and move times to another zone.
-        types = set(map(type, cells)) - {type(None)}
-        if all(each in (int, float) or issubclass(each, np.floating | np.int64) for each in types):
-            return pl.Series(str(name), cells, strict=False)
-        return pl.Series(str(name), cells, None if types in ({str}, {bool}) else pl.Object)
-
-    return pl.DataFrame([column(name, cells) for name, cells in columns.items()])
 
 
 def _is_numeric(table: Any) -> bool:

@@ -15,7 +15,7 @@ from recla_core.text import quoted
 
 # A comment, a text in either kind of quotes, a brace, a word, or a quote that is never closed.
 _TOKEN = re.compile(
-    r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[{}]|[^\s,{}%'"][^\s,{}%]*|['"]"""
+    r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[{}]|[^\0- ,{}%'"][^\0- ,{}%]*|['"]"""
 )
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _UNDECODED = re.compile("[\udc80-\udcff]")

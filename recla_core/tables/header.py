@@ -46,7 +46,7 @@ def distinct_names(row: Sequence[str]) -> list[str]:
 
 def is_word(cell: str) -> bool:
     """Say whether a cell has letters, and is neither a number nor a gap."""
-    return any(map(str.isalpha, cell)) and not _is_number(cell) and loosely(cell) not in GAPS
+    return not _is_number(cell) and any(map(str.isalpha, cell)) and loosely(cell) not in GAPS
 
 
 def _is_number(cell: str) -> bool:
@@ -60,6 +60,8 @@ def find_header(head: list[list[str]], wanted: Sequence[str]) -> int | None:
     widths = [max(each, default=0) if wanted else len(each) for each in filled]
     title = None
     for index, row in enumerate(head):
+        if wanted and all(map(_is_number, filter(None, row))) and not any(map(_is_number, wanted)):
+            continue
         if len(filled[index]) >= max(len(wanted), 1) and all(matches(wanted, distinct_names(row))):
             widest = max(widths[index : index + _ROWS_COMPARED])
             if widths[index] >= max(min(2, widest), widest - 1):
@@ -86,6 +88,7 @@ def no_header(path: object, head: list[list[str]], wanted: Sequence[str]) -> Exc
     """Explain why no row is the header, from the row that comes closest."""
     if not (rows := [distinct_names(row) for row in head if any(map(str.strip, row))]):
         return ValueError(f"{path} is empty.")
+    rows = [row for row in rows if any(map(is_word, row))] or rows[:1]
     best = max(rows, key=lambda row: (sum(map(bool, matches(wanted, row))), sum(map(is_word, row))))
     missing = [name for name, at in zip(wanted, matches(wanted, best), strict=True) if not at]
     unsplit = any(mark in cell for cell in best for mark in ",;\t|")

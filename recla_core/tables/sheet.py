@@ -12,6 +12,7 @@ from recla_core.text import counted, quoted
 
 HEAD_ROWS = 100
 CELLS_PER_BATCH = 500_000
+_CELLS_IN_CACHE = 4000  # Python's strings are quickest to pack and free while in the CPU's cache.
 ROW = "row"
 """The column of a batch that numbers its rows. The others are named by position: "0", "1"..."""
 
@@ -53,6 +54,7 @@ def text_batches(
     A row needs one of the `lengths`, and any cell past `width` must be empty.
     """
     cells, numbers, size = list[str](), list[int](), rows_per_batch(width)
+    packed: list[pl.Series] = []
     footnotes: list[Row] | None = None  # A list from an empty row until the next row of data.
     for number, row in rows:
         if footnotes is None and len(row) == width and row[0].strip():  # The usual row, quickly.
@@ -77,9 +79,12 @@ def text_batches(
                 cells += (each + [""] * width)[:width]
                 numbers.append(at)
             footnotes = None
-        if len(numbers) >= size:
-            yield _batch(cells, numbers, width)
-            cells, numbers = [], []
+        if len(cells) > _CELLS_IN_CACHE:
+            packed.append(pl.Series(cells, dtype=pl.String))
+            cells = []
+            if len(numbers) >= size:
+                yield _batch(packed, numbers, width)
+                packed, numbers = [], []
     if footnotes:
         number, row = footnotes[0]
         note(
@@ -87,10 +92,10 @@ def text_batches(
             f"{unit} {number}: {quoted([' '.join(row).strip()])}."
         )
     if numbers:
-        yield _batch(cells, numbers, width)
+        yield _batch([*packed, pl.Series(cells, dtype=pl.String)], numbers, width)
 
 
-def _batch(cells: list[str], numbers: list[int], width: int) -> pl.DataFrame:
-    flat = pl.Series(cells, dtype=pl.String)
+def _batch(cells: list[pl.Series], numbers: list[int], width: int) -> pl.DataFrame:
+    flat = pl.concat(cells, rechunk=True)
     columns = {str(n): flat.gather_every(width, n) for n in range(width)}
     return pl.DataFrame({ROW: pl.Series(numbers, dtype=pl.Int64)} | columns)
