@@ -76,8 +76,10 @@ class Column:
         return np.fromiter(map(floats.__getitem__, cells), float, len(cells))
 
     def _read_categories(self, series: Any) -> Floats:
-        if _is_long_polars_text(series) and (texts := series.alias("x").drop_nulls().unique().to_list()):
-            positions = series.alias("x").cast(nw.Enum(texts)).to_native().to_physical().cast(int)
+        if _is_long_polars_text(series):
+            series = series.alias(_label(series.name))
+            texts = series.drop_nulls().unique().to_list()
+            positions = series.cast(nw.Enum(texts)).to_native().to_physical().cast(int)
             return np.array([*map(self._code, texts), np.nan])[positions.fill_null(-1).to_numpy()]
         cells = _cells(series)
         floats = {cell: self._code(cell) for cell in _count(self.name, cells)}

@@ -13,7 +13,8 @@ Notation = dict[str, dict[str, str]]
 """For each column, what its cells showed of how they are written.
 
 That is its "unit", its "decimal" mark, the order of its "dates", the first year of the "century"
-for years of two digits, the word that may stand for a "gap", and the "width" of a headless file.
+for years of two digits, the word that stands for a "gap", and its file's "width" if that had no
+header.
 """
 
 

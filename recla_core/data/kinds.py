@@ -63,7 +63,8 @@ def infer_kind(cells: pl.Series) -> str:
         named &= _are_levels(text) or not text.str.contains(r"\d[.,]\d").any()
         is_bare = readings.readable & ~units.str.contains(r"^\p{L}")
         if _most(is_bare if named else readings.readable):
-            return "category" if _are_codes(cells.str.strip_chars(), is_bare, readings.readable) else "number"
+            are_codes = _are_codes(cells.str.strip_chars(), is_bare, readings.readable)
+            return "category" if are_codes else "number"
         if _most(read_dates(text).readable):
             return "date"
     if (n_numbers := text.str.contains(r"^-?[\d.]+$").sum()) > STRAY_SHARE * len(text):

@@ -60,9 +60,8 @@ def find_header(head: list[list[str]], wanted: Sequence[str]) -> int | None:
     widths = [max(each, default=0) if wanted else len(each) for each in filled]
     title = None
     for index, row in enumerate(head):
-        if wanted and all(map(_is_number, filter(None, row))) and not any(map(_is_number, wanted)):
-            continue
-        if len(filled[index]) >= max(len(wanted), 1) and all(matches(wanted, distinct_names(row))):
+        may_name = any(map(is_word, row)) or not any(map(is_word, wanted))
+        if filled[index] and may_name and all(matches(wanted, distinct_names(row))):
             widest = max(widths[index : index + _ROWS_COMPARED])
             if widths[index] >= max(min(2, widest), widest - 1):
                 return index

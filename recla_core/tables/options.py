@@ -3,7 +3,6 @@
 import attrs
 
 from recla_core.data.conventions import DATE_ORDERS, DECIMALS
-from recla_core.data.notes import note as note
 
 
 @attrs.frozen(kw_only=True)

@@ -7,7 +7,6 @@ import polars as pl
 
 from recla_core.data.notes import note
 from recla_core.tables.header import is_word
-from recla_core.tables.header import matches as matches
 from recla_core.text import counted, quoted
 
 HEAD_ROWS = 100

@@ -72,11 +72,12 @@ def _totals(amounts: np.ndarray, is_labelled: np.ndarray, last_is_bare: bool) ->
     # Among many rows of a category so named, some add up by chance. One row alone is no sum.
     if 2 * len(totals) < len(suspects) or totals == [1]:
         totals = []
-    last, rest = len(amounts) - 1, np.delete(amounts[:-1], totals[: len(totals) - is_labelled[-1]])
-    # Without a label it takes more proof: zeros and a single 1 add up to 1 by chance.
-    is_suspect = is_labelled[-1] or last_is_bare
-    if is_suspect and np.count_nonzero(rest) > 2 - is_labelled[-1]:
-        totals += [last] * bool(_close(rest.sum(), amounts[-1]) and last not in totals)
+    last = len(amounts) - 1
+    rest = np.delete(amounts, [*totals, last])
+    # Without a label it takes more rows as proof.
+    needed = 2 if is_labelled[last] else 3 if last_is_bare else np.inf
+    if np.count_nonzero(rest) >= needed and _close(rest.sum(), amounts[last]):
+        return sorted({*totals, last})
     return totals
 
 

@@ -98,6 +98,25 @@ def test_whole_numbers_find_their_codes(new):
     assert model.predict(pd.DataFrame({"x": new})).tolist() == [100, 200]
 
 
+@pytest.mark.parametrize("name", ["^x$", "", "*"])
+@pytest.mark.parametrize(("cells", "values"), [(["$1", "$2"], [1, 2]), (["a", "b"], [0, 1])])
+def test_a_name_is_no_pattern(name, cells, values):
+    assert read(pd.DataFrame({name: cells * 2}))[:2, 0].tolist() == values
+
+
+def test_a_long_polars_column_may_be_all_gaps():
+    X = pl.DataFrame({"x": ["a", "b"] * 600})
+    assert np.isnan(read(X, X.clear(1200))).all()
+
+
+def test_a_refit_replaces_the_notation(tmp_path):
+    model = fitted_on_file(tmp_path / "t.csv", "x,y\n" + "5 kg,1\n7 kg,2\n" * 10)
+    with pytest.raises(ValueError, match="learnt column 'x' in 'kg'"):
+        model.predict({"x": "5 g"})
+    model.fit({"x": [5, 7] * 10}, [1, 2] * 10)
+    assert model.predict({"x": "5 g"}) == 1
+
+
 def test_only_a_column_with_no_known_value_gets_a_warning(recwarn):
     X = pd.DataFrame({"x": ["a", "b"] * 5})
     read(X, pd.DataFrame({"x": ["a", "c"]}))
