@@ -1,7 +1,9 @@
 """What each effort puts in the ensemble: the defaults of its component parameters."""
 
+from sklearn.base import clone
+
 from recla_builtin.learners import OrdinalForest, OrdinalNetwork
-from recla_builtin.regressors import BoostedTrees, GaussianProcess
+from recla_builtin.regressors import REGRESSORS, BoostedTrees, GaussianProcess
 
 EFFORTS = {
     "default": {
@@ -10,7 +12,7 @@ EFFORTS = {
             # The blend averages away much of the network's noise, so it takes less decay.
             OrdinalNetwork(weight_decay=1.0),
         ],
-        "centres": ["ridge", "gaussian_process", "boosted_trees"],
+        "centres": ["ridge", "gaussian_process", "boosted_trees", "histogram_boosting"],
         "residual": OrdinalForest(n_estimators=16, n_cuts=6, min_samples_leaf=7),
         "splitter": "km",
     },
@@ -20,6 +22,7 @@ EFFORTS = {
             "ridge",
             GaussianProcess(n_steps=70, n_neighbours=24, max_rows=1100),
             BoostedTrees(effort=0.25),
+            clone(REGRESSORS["histogram_boosting"]).set_params(effort=0.1),
         ],
         "residual": OrdinalForest(n_estimators=6, n_cuts=6, min_samples_leaf=12),
         "splitter": "km",

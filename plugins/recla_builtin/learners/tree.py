@@ -92,7 +92,7 @@ class OrdinalTree(DropsCaches, RankedClassifier):
             count_in_nodes(tree, leaves, np.zeros_like(labels), None)[:, 0].astype(np.intp),
         )
         self.drop_caches()
-        self._trees  # noqa: B018  Built now, so that predicting changes nothing.
+        self._trees.check()  # Built now, so that predicting changes nothing.
         return self
 
     def rules(self) -> TreeNodes:
@@ -114,7 +114,9 @@ class OrdinalTree(DropsCaches, RankedClassifier):
 
         def grow(**options: Any) -> Tree:
             limits = {"min_rows": min_rows, "max_depth": self.max_depth, **options}
-            return Grower(data, targets.shape[1], random, **limits).grow(targets, weights, None, start)
+            return Grower(data, targets.shape[1], random, **limits).grow(
+                targets, weights, None, start
+            )
 
         if self.max_columns is None:
             return grow()

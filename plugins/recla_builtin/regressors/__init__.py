@@ -8,6 +8,10 @@ REGRESSORS = {
     "ridge": AdaptiveRidge(),
     "gaussian_process": GaussianProcess(),
     "boosted_trees": BoostedTrees(),
+    # The best cut of the best column finds sharp steps, and the few columns that matter.
+    "histogram_boosting": BoostedTrees(
+        max_depth=4, max_features=1.0, max_cuts=None, contrasts=0, effort=0.4
+    ),
 }
 
 __all__ = ["REGRESSORS", "AdaptiveRidge", "BoostedTrees", "GaussianProcess"]

@@ -9,11 +9,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from recla_builtin.regressors.contrasts import Contrasts
 from recla_builtin.trees import Grower, Ranked, Tree, Trees, generator
-from recla_builtin.trees.limits import check_counts, check_rate
+from recla_builtin.trees.limits import check_counts, check_rate, columns_in_split
 from recla_core import Floats, check_weights
 
 ROUNDS_TIMES_ROOT_OF_ROWS = 40_000
 """Bounds the trees so that time grows more slowly than the table: 400 for 10,000 rows."""
+USUAL_COLUMNS = 25
+"""If a split tries more columns than this, the table counts as that much longer."""
 FEWEST_ROUNDS, MOST_ROUNDS = 30, 1000
 TOTAL_RATE, LEAST_RATE, GREATEST_RATE = 25.0, 0.06, 0.4
 """The rates of all the trees add up to about enough for a table with little noise."""
@@ -41,6 +43,9 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
         By default 25 over the most trees, from 0.06 to 0.4.
     max_depth : int, optional
         By default 6 for 1,000 rows, and one more each time that they double.
+    max_features : int, float or str, optional
+        The columns that a split tries, as for scikit-learn's forests. By default 1.3 times the
+        root of their number.
     max_cuts : int or None, default=8
         The cuts that a column offers to a split. None finds the best one, as for sharp steps.
     contrasts : float, default=1.0
@@ -61,6 +66,7 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
         n_estimators: int | None = None,
         learning_rate: float | None = None,
         max_depth: int | None = None,
+        max_features: float | str | None = None,
         max_cuts: int | None = 8,
         contrasts: float = 1.0,
         effort: float = 1.0,
@@ -69,6 +75,7 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_depth = max_depth
+        self.max_features = max_features
         self.max_cuts = max_cuts
         self.contrasts = contrasts
         self.effort = effort
@@ -114,9 +121,10 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
     def _extend(self, X: Any) -> Any:
         return X if self.contrasts_ is None else self.contrasts_.extend(X)
 
-    def _schedule(self, n_rows: int) -> tuple[int, float]:
+    def _schedule(self, n_rows: int, n_tried: int) -> tuple[int, float]:
         """Return the most trees, and their rate."""
-        affordable = self.effort * min(ROUNDS_TIMES_ROOT_OF_ROWS / n_rows**0.5, MOST_ROUNDS)
+        size = n_rows * max(1, n_tried / USUAL_COLUMNS)
+        affordable = self.effort * min(ROUNDS_TIMES_ROOT_OF_ROWS / size**0.5, MOST_ROUNDS)
         n_rounds = self.n_estimators or max(FEWEST_ROUNDS, round(affordable))
         if self.learning_rate is None:
             return n_rounds, min(max(TOTAL_RATE / n_rounds, LEAST_RATE), GREATEST_RATE)
@@ -126,7 +134,10 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
     def _boost(self, data: Ranked, y: Floats, weights: Floats) -> tuple[list[Tree], list[Floats]]:
         """Return the trees, and the value of each node."""
         random, n_rows = generator(self.random_state), len(y)
-        n_rounds, rate = self._schedule(n_rows)
+        n_tried = columns_in_split(
+            self.max_features or round(1.3 * data.n_columns**0.5), data.n_columns
+        )
+        n_rounds, rate = self._schedule(n_rows, n_tried)
         n_held = int(HELD_OUT_SHARE * n_rows)
         held, kept = np.split(random.permutation(n_rows), [n_held * (n_held >= FEWEST_HELD_OUT)])
         kept_weights, kept = weights.copy(), np.sort(kept)
@@ -138,7 +149,7 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
             random,
             min_rows=2,
             max_depth=self.max_depth or max(4, min(n_rows, MOST_SAMPLED).bit_length() - 4),
-            n_columns=round(1.3 * data.n_columns**0.5),
+            n_columns=n_tried,
             max_cuts=self.max_cuts,
         )
         trees: list[Tree] = []

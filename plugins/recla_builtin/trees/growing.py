@@ -176,7 +176,9 @@ class Grower:
         below, above = X[nodes["below"], feature], X[nodes["above"], feature]
         # A random cut stays random between two values, so that many trees average to a slope.
         share = 0.5 if limits.sharpen else self.random.random(len(nodes))
-        return Tree(left, right, feature, between(below, above, share), below, above, nodes["cut"].copy())
+        return Tree(
+            left, right, feature, between(below, above, share), below, above, nodes["cut"].copy()
+        )
 
 
 def between(below: Floats, above: Floats, share: Any) -> Floats:

@@ -64,6 +64,10 @@ class Trees(DropsCaches):
         """Return the sum over the trees of the value of each row's leaf."""
         return np.concatenate([values.take(leaves).sum(axis=0) for leaves in self.leaves(X)])
 
+    def check(self) -> None:
+        """Raise ValueError if the trees are damaged, as the first walk would."""
+        self._checked  # noqa: B018
+
     @cached_property
     def _checked(self) -> tuple[NDArray[Any], ...]:
         """The arrays for the compiled walk, which would follow a wrong index anywhere."""
