@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from recla_core.ensemble import ReclaEnsemble as ReclaEnsemble
     from recla_core.explaining.explanation import Explanation as Explanation
     from recla_core.fitting.learning import fit_estimator as fit_estimator
+    from recla_core.fitting.novelty.future import Backtest as Backtest
     from recla_core.fitting.scorers import scorer as scorer
     from recla_core.hooks.components import seeded as seeded
     from recla_core.hooks.contracts import Decoder as Decoder
@@ -85,6 +86,7 @@ _NAMES_BY_MODULE = {
     "distributions.intervals": ["Interval", "Intervals"],
     "hooks.contracts": ["Decoder", "Evaluator", "Learner", "Regressor", "Search", "Splitter"],
     "explaining.explanation": ["Explanation"],
+    "fitting.novelty.future": ["Backtest"],
     "hooks.errors": ["ComponentError"],
     "hooks.registry": ["available", "get", "installed"],
     "hooks.specs": ["hookimpl"],

@@ -48,7 +48,11 @@ def weighted_mean(values: Floats, weights: Floats | None) -> Any:
 
 def check_numbers(values: Any, what: str) -> Floats:
     """Return one finite number for each row, or name the first row that has none."""
-    array = np.asarray(values)
+    array = (
+        np.ma.filled(values.astype(float), np.nan)
+        if np.ma.is_masked(values)
+        else np.asarray(values)
+    )
     if array.ndim != 1:
         raise ValueError(f"{what} must be one number for each row, but has shape {array.shape}.")
     if array.dtype.kind in "cmM":

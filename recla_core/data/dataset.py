@@ -1,6 +1,5 @@
 """Training data, checked once at the door."""
 
-import warnings
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
@@ -19,6 +18,7 @@ from recla_core.data.copies import find_copies
 from recla_core.data.counters import distinct_whole_columns, find_counters, follows_the_rows
 from recla_core.data.encoding import Encoder, fit_encoder
 from recla_core.data.hashing import hash_rows
+from recla_core.data.notes import note
 from recla_core.data.schema import Schema, as_table, learn_schema
 from recla_core.hooks.contracts import ReadableLearner, implements
 
@@ -103,7 +103,7 @@ def check_dataset(
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     table = nw.to_native(as_table(X), pass_through=True)
     check_alignment(table, y=y, sample_weight=sample_weight, groups=groups)
-    y = np.asarray(y)
+    y = np.asanyarray(y)
     y = check_numbers(column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y, "The target")
     if table.shape[0] != len(y):
         raise ValueError(f"X has {table.shape[0]} rows, but the target has {len(y)}.")
@@ -162,10 +162,9 @@ def _without_counters(data: Dataset, trusted: str | None) -> Dataset:
     found = find_counters(data.schema, distinct.rows, distinct.y)
     counters = [index for index in found if columns[index].name != trusted]
     for index in counters:
-        warnings.warn(
+        note(
             f"Column {columns[index].name!r} is ignored: it numbers the rows in the order of the "
-            "target, which it would give away. If it measures time, name it as the time column.",
-            stacklevel=4,
+            "target, which it would give away. If it measures time, name it as the time column."
         )
         columns[index] = Column(columns[index].name, "category")
     if not counters:

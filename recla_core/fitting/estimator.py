@@ -1,94 +1,44 @@
-"""What RECLA's estimators share: raw tables, components by name, and the predict calls."""
+"""What the two regressors share: the outline of a fit, and the predict calls."""
 
-from collections.abc import Callable, Iterator, Mapping
+import warnings
+from contextlib import suppress
+from functools import partial
 from math import ceil
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
+import attrs
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin, clone
-from sklearn.utils import Tags
+from sklearn.base import RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.arrays import Floats, Rows, take
+from recla_core.arrays import Floats, Integers, Rows, take
 from recla_core.data.dataset import Dataset, check_dataset, draw_seed
-from recla_core.data.schema import Schema
 from recla_core.distributions.distribution import Distribution, check_levels
 from recla_core.distributions.sets import SetCalibration
-from recla_core.explaining.explainer import Explains
+from recla_core.fitting.folds import takes_time
 from recla_core.fitting.held_out import BAND, figures, pooled
 from recla_core.fitting.held_out import OutOfFold as OutOfFold
-from recla_core.hooks.components import Kinds, configure_named
+from recla_core.fitting.novelty.future import ORIGINS, Backtest, find_time, times_in
+from recla_core.fitting.novelty.novelty import Novelty
+from recla_core.fitting.novelty.widening import Misses
+from recla_core.fitting.table_estimator import TableEstimator as TableEstimator
+from recla_core.hooks.components import resolve
+from recla_core.hooks.errors import ComponentError
 
-
-class TableEstimator(Explains, BaseEstimator):
-    """An estimator that takes raw tables, and components by name."""
-
-    component_kinds: ClassVar[Mapping[str, Kinds]] = {}
-    """The parameters that hold components, each with its kind."""
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters, including the options of a component that was given by name.
-
-        Parameters
-        ----------
-        **params
-            Such as ``learner="knn", learner__n_neighbors=9`` or ``search__patience=1``.
-
-        Returns
-        -------
-        self
-        """
-        nested = {key: params.pop(key) for key in list(params) if "__" in key}
-        super().set_params(**params)
-        for name, kind in self.component_kinds.items():
-            keys = [key for key in nested if key.startswith(f"{name}__")]
-            if options := {key.partition("__")[2]: nested.pop(key) for key in keys}:
-                setattr(self, name, configure_named(kind, self._choice(name), options))
-        return super().set_params(**nested)
-
-    def _choice(self, parameter: str) -> Any:
-        """Return what a component's parameter stands for. A subclass fills in defaults here."""
-        return getattr(self, parameter)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
-        return tags
-
-    def _remember_columns(self, schema: Schema, y: Any) -> None:
-        self.schema_ = schema
-        self.n_features_in_ = len(schema.columns)
-        name = getattr(y, "name", None)
-        self.target_name_ = name if isinstance(name, str) and name else "y"
-        self.__dict__.pop("feature_names_in_", None)
-        self.__dict__.pop("notation_", None)  # How the last fit's file spelt its cells.
-        if schema.named:
-            self.feature_names_in_ = np.array([each.name for each in schema.columns], dtype=object)
-
-    def _read(self, X: Any) -> Rows:
-        """Read a table as at fit."""
-        check_is_fitted(self, "schema_")
-        rows = self.schema_.read(X, type(self).__name__)
-        if rows.shape[0] == 0:
-            raise ValueError("X has no rows to predict.")
-        return rows
-
-    def _chunks(self, X: Any) -> Iterator[Rows]:
-        return self._split(self._read(X))
-
-    def _rows_per_chunk(self) -> int:
-        return 8192
-
-    def _in_chunks(self, X: Any, function: Callable[[Rows], Any]) -> Any:
-        return np.concatenate([function(rows) for rows in self._chunks(X)])
+LEAST_REFIT_ROWS, MOST_REFIT_ROWS = 10, 10_000
+"""Fewer rows give a copy that says nothing about the model, and more only cost time."""
 
 
 class DistributionRegressor(RegressorMixin, TableEstimator):
     """A regressor with a calibrated distribution. Subclasses answer for one chunk of rows."""
 
+    evaluator: Any
+    max_seconds: float | None
     random_state: Any
+    time: str | None
+    novelty_: Novelty | None
     n_calibration_rows_: int
 
     def fit(
@@ -115,20 +65,66 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         -------
         self
         """
-        seed = draw_seed(self.random_state)
-        data = check_dataset(X, y, sample_weight, groups, raw=self._takes_raw_table()).merged()
-        if folds := self._fit(data, seed):
-            rows, predicted = pooled(folds)
-            truth, weights = data.y[rows], take(data.weights, rows)
-            self.held_out_ = figures(predicted.quantile(BAND), truth, weights)
-            self.set_calibration_ = SetCalibration.fit(predicted, truth, weights)
-        self._remember_rows(data)
+        seed, raw = draw_seed(self.random_state), self._takes_raw_table()
+        data = check_dataset(X, y, sample_weight, groups, raw=raw, trusted=self.time).merged()
+        typed = self._typed(data)
+        time = None if typed is None else find_time(typed, self.time)
+        if typed is not None and time is not None:
+            data = attrs.evolve(data, times=times_in(typed.rows, time))
+        folds = self._fit(data, seed)
         self._remember_columns(data.schema, y)
+        self._remember_rows(data)
+
+        rows, predicted = pooled(folds)
+        truth, weights = data.y[rows], take(data.weights, rows)
+        self.held_out_ = figures(predicted.quantile(BAND), truth, weights)
+        self.set_calibration_ = SetCalibration.fit(predicted, truth, weights)
+        self.novelty_ = None
+        if typed is not None:
+            novelty = Novelty.fit(typed, time, folds, partial(self._refit, data, seed))
+            self.novelty_ = attrs.evolve(novelty, typed=typed.schema if raw else None)
         return self
+
+    @property
+    def backtest_(self) -> Backtest | None:
+        """How the model did on later rows when trained on earlier ones, or None if untried."""
+        return None if self.novelty_ is None else self.novelty_.backtest
+
+    def _typed(self, data: Dataset) -> Dataset | None:
+        """Read a raw table by our own policy. A Pipeline may take cells that we can't."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return data.typed()
+        except (TypeError, ValueError):
+            if self.time not in (None, "auto"):
+                raise
+            return None
+
+    def _refit(self, data: Dataset, seed: int, train: Integers, test: Integers) -> Misses | None:
+        """Fit a quick copy on some rows, and try it on others."""
+        if len(train) < LEAST_REFIT_ROWS or not len(test):
+            return None
+        draw = np.random.default_rng(seed)
+        train, test = (np.sort(draw.permutation(each)[:MOST_REFIT_ROWS]) for each in (train, test))
+        copy = self._quick_copy()
+        # A part of the rows may be too little for a learner that suits them all.
+        with suppress(ComponentError), warnings.catch_warnings(action="ignore"):
+            copy._fit(data.subset(train), seed)
+            copy._remember_columns(data.schema, None)
+            chunks = copy._split(take(data.rows, test))
+            return Misses(test, np.vstack([copy._distribution(c).quantile(BAND) for c in chunks]))
+        return None
 
     def _quick_copy(self) -> Self:
         """Return an unfitted copy of this fitted model, for trying on a part of the rows."""
-        return clone(self).set_params(evaluator=2, verbose=False)
+        in_order = takes_time(resolve("evaluator", self.evaluator))
+        seconds = self.max_seconds and self.max_seconds / len(ORIGINS)
+        evaluator = self.evaluator if in_order else 2
+        return clone(self).set_params(evaluator=evaluator, max_seconds=seconds, verbose=False)
+
+    def _predicted(self, rows: Rows) -> Distribution:
+        usual = self._distribution(rows)
+        return usual if self.novelty_ is None else self.novelty_.widen(rows, usual)
 
     def _takes_raw_table(self) -> bool:
         return False
@@ -160,7 +156,7 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         if quantiles is None:
             return self._in_chunks(X, self._point)
         levels = check_levels(quantiles)
-        return self._in_chunks(X, lambda rows: self._distribution(rows).quantile(levels))
+        return self._in_chunks(X, lambda rows: self._predicted(rows).quantile(levels))
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> Floats:
         """Predict a central interval that holds the target with probability `coverage`.
@@ -229,4 +225,4 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         Distribution
             With ``mean()``, ``quantile(levels)``, ``cdf(value)`` and ``sample(n)``.
         """
-        return Distribution.concatenate([self._distribution(rows) for rows in self._chunks(X)])
+        return Distribution.concatenate([self._predicted(rows) for rows in self._chunks(X)])

@@ -1,0 +1,1 @@
+"""Widen the distributions of rows that are unlike any that the folds held out."""
