@@ -14,27 +14,29 @@ UNFORESEEN = 1e-4
 """The probability kept for targets that a distribution leaves out."""
 
 
-def smooth_density(quantiles: Floats, values: Floats, resolution: float) -> Floats:
-    """Return the log density at `values`, from one kernel for each step between quantiles.
+def step_widths(quantiles: Floats, fallback: Floats | float) -> Floats:
+    """Return the steps between quantiles, none narrower than the median of those that rise.
 
-    A kernel is as wide as its step, which keeps the gap between two modes, but no narrower than the
-    row's typical step, so that a repeated value makes no spike. `resolution` is the width for a
-    row that has no spread.
+    A repeated value then makes no spike. `fallback` is the width for a row that has no spread.
     """
     widths = np.diff(quantiles)
-    centres = quantiles[:, :-1] + widths / 2
-    ordered, n_ties = np.sort(widths), (widths == 0).sum(axis=1, keepdims=True)
-    typical = np.take_along_axis(ordered, (n_ties + widths.shape[1] - 1) // 2, axis=1)
-    typical = np.where(typical > 0, typical, resolution)
-    scales = BANDWIDTH * np.maximum(widths, typical)
+    n_ties = (widths == 0).sum(axis=1, keepdims=True)
+    typical = np.take_along_axis(np.sort(widths), (n_ties + widths.shape[1] - 1) // 2, axis=1)
+    return np.maximum(widths, np.where(typical > 0, typical, fallback))
+
+
+def smooth_density(quantiles: Floats, widths: Floats, values: Floats) -> Floats:
+    """Return the log density at `values`, from a kernel as wide as each step between quantiles."""
+    centres, scales = quantiles[:, :-1] + np.diff(quantiles) / 2, BANDWIDTH * widths
+    unit = widths.min(axis=1, keepdims=True)
     # Student's t with three degrees of freedom: long tails, from arithmetic alone.
     total = np.zeros((len(quantiles), values.shape[1]))
-    heights = _MASSES * (typical / scales) * 2 / np.pi
+    heights = _MASSES * (unit / scales) * 2 / np.pi
     with np.errstate(over="ignore", divide="ignore"):
         for centre, scale, height in zip(centres.T, scales.T, heights.T, strict=True):
             spread = 1 + ((values - centre[:, None]) / scale[:, None]) ** 2
             total += height[:, None] / (spread * spread)
-        return np.log(total) - np.log(typical)
+        return np.log(total) - np.log(unit)
 
 
 def with_tails(log_likelihood: Floats, values: Floats, ends: Floats, step: float = 1) -> Floats:

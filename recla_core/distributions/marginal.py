@@ -1,6 +1,7 @@
 """The training targets, and the classes that cuts make of them."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -11,6 +12,8 @@ FEW_VALUES = 50
 """Grades and small counts stay below this. Past it, a density describes a target as well."""
 ROWS_FOR_EACH_VALUE = 5
 """With fewer on average, the values may be few only because the rows are."""
+LONG = 20_000
+"""So many edges no longer fit the processor's fast cache."""
 
 
 def has_few_values(y: Floats) -> bool:
@@ -20,6 +23,17 @@ def has_few_values(y: Floats) -> bool:
 
 def _are_few(n_values: int, n_rows: int) -> bool:
     return n_values <= min(FEW_VALUES, n_rows / ROWS_FOR_EACH_VALUE)
+
+
+class Integrals(NamedTuple):
+    """Values in `unit`s from `origin`, and their integrals up to each edge."""
+
+    origin: float
+    unit: float
+    values: Floats
+    once: Floats
+    twice: Floats
+    of_squares: Floats
 
 
 @attrs.frozen(eq=False)
@@ -43,7 +57,43 @@ class Marginal:
 
     def locate(self, shares: Floats) -> Integers:
         """Return the position of the value whose edges hold each share."""
-        return self.edges[1:-1].searchsorted(shares)
+        inner = self.edges[1:-1]
+        if len(inner) < LONG:
+            return inner.searchsorted(shares)
+        # A binary search of a long array waits on memory at each step, so guess and check.
+        steps = (shares - self.edges[0]) * (len(inner) / (self.edges[-1] - self.edges[0]))
+        found = self._guesses.take(steps.astype(np.intp), mode="clip")
+        found += inner.take(found, mode="clip") < shares
+        np.minimum(found, len(inner), out=found)
+        wrong = (self.edges[found] >= shares) | (self.edges[found + 1] < shares)
+        found[wrong] = inner.searchsorted(shares[wrong])
+        return found
+
+    @cached_property
+    def _guesses(self) -> Integers:
+        even = np.linspace(self.edges[0], self.edges[-1], len(self.values))
+        return self.edges[1:-1].searchsorted(even)
+
+    @cached_property
+    def usual_step(self) -> float:
+        """The median distance between neighbouring values, or 0 if there is one value."""
+        return float(np.median(np.diff(self.values))) if len(self.values) > 1 else 0.0
+
+    @cached_property
+    def integrals(self) -> "Integrals":
+        """What the moments of any stretch between edges are made from."""
+        middle = len(self.values) // 2
+        origin, unit = self.values[middle], np.ptp(self.values) or 1.0
+        values = (self.values - origin) / unit
+
+        def integrate(heights: Floats) -> Floats:
+            # Outward from the middle, so that an outlier doesn't cost the rest its digits.
+            areas = heights * np.diff(self.edges)
+            return np.r_[-areas[:middle][::-1].cumsum()[::-1], 0, areas[middle:].cumsum()]
+
+        once = integrate(values)
+        twice = integrate((once[:-1] + once[1:]) / 2)
+        return Integrals(origin, unit, values, once, twice, integrate(values**2))
 
     def classes(self, cuts: Floats) -> "Classes":
         """Cut the values into classes, leaving out intervals that hold none of them."""

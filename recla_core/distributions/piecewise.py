@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from recla_core.arrays import Floats, Integers
-from recla_core.distributions.density import LEVELS, smooth_density, with_tails
+from recla_core.distributions.density import LEVELS, smooth_density, step_widths, with_tails
 from recla_core.distributions.marginal import Marginal
 
 if TYPE_CHECKING:
@@ -121,20 +121,22 @@ class Piecewise:
 
     def logpdf(self, values: Floats, as_mass: bool) -> Floats:
         """Return the log of the mass or the density, for values as `cdf` takes them."""
-        steps = np.diff(self.positions if self.support is None else self.support.values)
+        support = self.support
         with np.errstate(divide="ignore"):
-            if as_mass and self.support is not None:
+            if as_mass and support is not None:
                 masses = self.cdf(values) - self.cdf(np.nextafter(values, -np.inf))
-                step = steps.min() if len(steps) else 1.0
-                ends = self.support.values[None, [0, -1]] + [-step, step]
+                step = min(np.diff(support.values), default=1.0)
+                ends = support.values[None, [0, -1]] + [-step, step]
                 return with_tails(np.log(masses.clip(min=0)), values, ends, step)
-            if self.support is None and steps.ndim == 1 and steps.all():
+            if support is None and self.positions.ndim == 1 and np.diff(self.positions).all():
                 densities = self._histogram_density(values)
                 return with_tails(np.log(densities), values, self.positions[None, [0, -1]])
-        resolution = np.median(steps[steps > 0]) if steps.any() else 1.0
         quantiles = self.quantile(LEVELS[None])
-        densities = smooth_density(quantiles, values, resolution)
-        return with_tails(densities, values, quantiles[:, [0, -1]] + [-resolution, resolution])
+        # A row that is sure of one value has no scale but the support's, or that value's own.
+        step = np.abs(quantiles[:, :1]) if support is None else support.usual_step
+        widths = step_widths(quantiles, np.where(step > 0, step, 1.0))
+        ends = quantiles[:, [0, -1]] + widths[:, [0, -1]] * [-1, 1]
+        return with_tails(smooth_density(quantiles, widths, values), values, ends)
 
     def _histogram_density(self, values: Floats) -> Floats:
         """Average the density over a bin or a part of one, as calibration can make it spike."""
@@ -180,24 +182,18 @@ class Piecewise:
 
 def _over_values(support: Marginal, levels: Floats, positions: Floats) -> Segments:
     """Describe the staircase of the support's values between each two positions."""
-    edges, middle = support.edges, len(support.values) // 2
-    origin, unit = support.values[middle], np.ptp(support.values) or 1.0
-    values, positions = (support.values - origin) / unit, positions.clip(edges[0], edges[-1])
+    origin, unit, values, sums, sums_of_sums, sums_of_squares = support.integrals
+    positions = positions.clip(*support.edges[[0, -1]])
     at = support.locate(positions)
-    past, widths = positions - edges[at], np.diff(positions)
-
-    def at_edges(heights: Floats) -> Floats:
-        # Integrate outward from the middle, so that an outlier doesn't cost the rest its digits.
-        areas = heights * np.diff(edges)
-        return np.r_[-areas[:middle][::-1].cumsum()[::-1], 0, areas[middle:].cumsum()]
+    past, widths = positions - support.edges[at], np.diff(positions)
 
     def average(integral: Floats) -> Floats:
         return np.diff(integral) / np.where(widths > 0, widths, np.inf)
 
-    sums, reached = at_edges(values), values[at]
+    reached = values[at]
     once = sums[at] + past * reached
-    twice = at_edges((sums[:-1] + sums[1:]) / 2)[at] + past * (sums[at] + once) / 2
-    squares = at_edges(values**2)[at] + past * reached**2
+    twice = sums_of_sums[at] + past * (sums[at] + once) / 2
+    squares = sums_of_squares[at] + past * reached**2
     # Narrow segments lose digits, so hold each result to what a rising staircase allows.
     mean, rise = average(once).clip(reached[:, :-1], reached[:, 1:]), np.diff(reached)
     variance = (average(squares) - mean**2).clip(0, rise**2 / 4)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recla_core.arrays import Floats, Integers
-from recla_core.distributions.density import LEVELS, smooth_density
+from recla_core.distributions.density import LEVELS, smooth_density, step_widths
 from recla_core.distributions.distribution import Distribution
 
 N_SLICES = 100
@@ -68,7 +68,8 @@ def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Floats, In
             edges = part.quantile(np.linspace(0, 1, N_SLICES + 1))
             lows, highs = edges[:, :-1], edges[:, 1:]
             # Smooth even for a histogram, whose every dip would break a set in two.
-            densities = smooth_density(part.quantile(LEVELS), lows + (highs - lows) / 2, 1.0)
+            quantiles, middles = part.quantile(LEVELS), lows + (highs - lows) / 2
+            densities = smooth_density(quantiles, step_widths(quantiles, 1.0), middles)
         # Rounded, so that the target's units can't break a tie.
         relative = (densities.max(axis=1, keepdims=True) - densities).round(6)
         yield rows, lows, highs, relative.argsort(kind="stable").argsort()

@@ -74,6 +74,12 @@ def total_is_off(y, means):
     return abs(misses.sum()) > max(0.03 * abs(y.sum()), 2 * misses.std() * np.sqrt(len(y)))
 
 
+def training_mean_miss(X, y):
+    """Return the share by which the training rows' own mean misses the held-out total."""
+    truth, means = pooled(X, y, lambda X, y, new: np.full(len(new), y.mean()))
+    return means.sum() / truth.sum() - 1
+
+
 def rows(data, learners):
     names = [name for name, _, _ in data]
     for learner in learners:
@@ -85,8 +91,8 @@ def rows(data, learners):
             pooled(X, y, mapie(learner)) for _, X, y in data
         )
         off = [
-            f"{name} ({answers[:, 4].sum() / y.sum() - 1:+.1%})"
-            for name, (y, answers) in zip(names, results, strict=True)
+            f"{name} {answers[:, 4].sum() / y.sum() - 1:+.1%} ({training_mean_miss(*table):+.1%})"
+            for (name, *table), (y, answers) in zip(data, results, strict=True)
             if total_is_off(y, answers[:, 4])
         ]
         yield (

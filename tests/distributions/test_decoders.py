@@ -68,3 +68,16 @@ def test_class_probabilities_are_the_learners_own_for_each_interval():
     x = np.arange(90.0)[:, None]
     model = ReclaRegressor("knn", "ep", n_intervals=3).fit(x, x[:, 0] ** 2)
     assert model.predict_class_proba([[10], [45], [80]]) == pytest.approx(np.eye(3))
+
+
+@pytest.mark.parametrize("decoder", ["uniform", "kernel", too_narrow])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_continuous_decoder_covers_a_floor_or_a_cap_and_stops_there(decoder, sign):
+    X, y = noisy_line(2000)
+    y = sign * y.clip(min=0)
+    model = ReclaRegressor("lda", "ew", n_intervals=8, decoder=decoder).fit(X[:800], y[:800])
+    low, high = model.predict_interval(X[800:]).T
+    assert np.mean((low <= y[800:]) & (y[800:] <= high)) > 0.87
+    assert (sign * model.predict(X, [0, 1])).min() == 0
+    # A spike as narrow as the gap between training values would score about 5.
+    assert model.predict_distribution(X).logpdf(0).mean() < 2

@@ -7,6 +7,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from recla_core import ReclaRegressor
+from recla_core.distributions.marginal import Marginal
 
 LEVELS = np.linspace(0, 1, 41)
 seeds = st.integers(0, 10_000)
@@ -127,3 +128,12 @@ def test_bad_levels_are_refused(table):
         model.predict_interval(table[0], 90)
     with pytest.raises(ValueError, match="one for each of the 200 rows"):
         model.predict_distribution(table[0]).cdf([1, 2, 3])
+
+
+@pytest.mark.parametrize("digits", [4, 15])
+def test_a_share_is_located_in_a_long_target_as_by_binary_search(digits):
+    draw = np.random.default_rng(0)
+    marginal, _ = Marginal.of(draw.normal(size=60_000).round(digits), None)
+    shares = np.r_[draw.random(5000), marginal.edges[::7], -0.1, 0, 1, 1.1].reshape(1, -1)
+    assert len(marginal.values) > 20_001
+    assert np.array_equal(marginal.locate(shares), marginal.edges[1:-1].searchsorted(shares))
