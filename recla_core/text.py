@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Control characters, and those that reverse the direction of the text after them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -38,3 +38,12 @@ def number(value: float | None, near: float = 0.0, signed: bool = False) -> str:
         return f"{value + 0:{sign}.{4 if size == abs(value) else 16}g}"
     text = f"{value:{sign},.{max(0, 3 - math.floor(math.log10(size)))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def estimates(values: Sequence[float], signed: bool = False) -> list[str]:
+    """Write numbers that are read together with the same decimals: three digits of the largest."""
+    sign, largest = "+" * signed, max(map(abs, values), default=0)
+    if not 1e-5 <= largest < 1e15:
+        return [f"{value:{sign}.3g}" for value in values]
+    decimals = 2 - math.floor(math.log10(largest))
+    return [f"{round(value, decimals):{sign},.{max(0, decimals)}f}" for value in values]

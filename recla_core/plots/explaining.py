@@ -11,7 +11,7 @@ from recla_core.arrays import Floats
 from recla_core.explaining.cells import rows_at
 from recla_core.explaining.explanation import Explanation
 from recla_core.plots.drawing import new_axes, plain, separate_thousands
-from recla_core.text import counted, number
+from recla_core.text import counted, estimates, number
 
 MOST_BARS = 10
 
@@ -109,7 +109,7 @@ class ExplanationDisplay:
         ax.vlines(totals, places[:-1], places[1:], "0.5", linewidth=0.8, zorder=0)
         ax.plot(totals[[0, -1]], places[[0, -1]], "ko")
         first, last = (number(total, np.ptp(totals)) for total in totals[[0, -1]])
-        texts = [first, *(number(step, signed=True) for step in steps), last]
+        texts = [first, *estimates(steps, signed=True), last]
         rights = np.maximum(np.r_[totals, totals[-1]], np.r_[base, totals])
         for text, spot in zip(texts, zip(rights, places, strict=True), strict=True):
             ax.annotate(text, spot, (6, 0), textcoords="offset points", va="center")

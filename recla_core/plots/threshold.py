@@ -117,7 +117,7 @@ class ThresholdCurveDisplay:
             if self.threshold is not None:
                 value = values[curve.position(self.threshold)]
                 ax.plot(self.threshold, value, "o", color=line.get_color())
-                line.set_label(f"{label} {value:.3f}")
+                line.set_label(label if np.isnan(value) else f"{label} {value:.3f}")
         if self.threshold is not None:
             ax.axvline(self.threshold, **_threshold_style(self.threshold))
         ylabel = label if len(metrics) == 1 else "Value"

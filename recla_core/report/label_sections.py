@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from recla_core.report.breakdown import falls_short
 from recla_core.report.checking import COUNTS, measures
-from recla_core.report.words import Section, Summary, importances, percent, source, what_matters
+from recla_core.report.words import (
+    Section,
+    Summary,
+    importances,
+    percent,
+    source,
+    what_matters,
+    with_remarks,
+)
 from recla_core.text import counted, number
 
 MOST_CORRELATIONS_LISTED = 5
@@ -12,7 +20,7 @@ MOST_CORRELATIONS_LISTED = 5
 
 def opening(summary: Summary) -> list[str]:
     """Say how many positive rows are found, how many calls are right, and what matters."""
-    held_out, positive = summary["held_out"], summary["positive"]
+    held_out, positive = summary["held_out"], f"'{summary['positive']}'"
     counts = summary["held_out_counts"]
     calls = (
         f"Of the rows that it calls {positive}, {percent(held_out['precision'])} are (precision)"
@@ -49,7 +57,7 @@ def sections(summary: Summary) -> Iterator[tuple[str, Section]]:
 def _finds_few(summary: Summary) -> Section:
     rare, other = summary["finds_few_of"], summary["if_balanced"]
     text = (
-        f"This threshold finds few of the rare class {rare}: {percent(other['found_now'])} of "
+        f"This threshold finds few of the rare class '{rare}': {percent(other['found_now'])} of "
         f"such rows. A threshold of {number(other['threshold'])} would find about "
         f"{percent(other['found'])}, with more false alarms. To choose one, tune for "
         "balanced_accuracy, f1, a least recall or your own costs (--threshold, --least-recall, "
@@ -61,9 +69,9 @@ def _finds_few(summary: Summary) -> Section:
 def _threshold(summary: Summary) -> Section:
     positive, tuned_for = summary["positive"], summary["tuned_for"]
     text = (
-        f"{summary['target']} is {positive} in {summary['n_positive']:,} of "
+        f"{summary['target']} is '{positive}' in {summary['n_positive']:,} of "
         f"{counted(summary['n_rows'], 'row')} ({summary['n_positive'] / summary['n_rows']:.1%}). "
-        f"Each row gets a score by {summary['learner']}, and is called {positive} if that is above "
+        f"Each row gets a score by {summary['learner']}, and is called '{positive}' if that is above "
         f"{number(summary['threshold'])}" + (f", as tuned for {tuned_for}." if tuned_for else ".")
     )
     if "boundary" in summary:
@@ -93,25 +101,27 @@ def _measures(summary: Summary) -> Section:
 
 
 def _division(summary: Summary, division: Summary) -> Section:
-    positive, column, rows, marked = summary["positive"], division["column"], [], []
+    column, rows, remarks = division["column"], [], []
     for group in division["groups"]:
-        n_rows, found, chance = (group[k] for k in ("n_rows", COUNTS[0], "mean_probability"))
+        n_rows, found, chance = (group[k] for k in ("n_rows", "true_positives", "mean_probability"))
         n_positive, own = found + group["false_negatives"], measures(group)
+        row = [group["name"], f"{n_rows:,}", percent(chance), percent(n_positive / n_rows)]
+        if column:
+            row += [percent(own["recall"])]
+            row += [percent(own["precision"]) if found + group["false_positives"] else "-"]
         flags = {
             "more than predicted": falls_short(n_rows - n_positive, n_rows, 1 - chance),
             "fewer than predicted": falls_short(n_positive, n_rows, chance),
             "low recall": column and falls_short(found, n_positive, summary["held_out"]["recall"]),
         }
-        row = [group["name"], f"{n_rows:,}", percent(chance), percent(n_positive / n_rows)]
-        if column:
-            row += [percent(own["recall"])]
-            row += [percent(own["precision"]) if found + group["false_positives"] else "-"]
-        if remark := ", ".join(name for name, is_raised in flags.items() if is_raised):
-            marked.append(len(rows))
-        rows.append([*row, remark])
-    header = [column or "Probability", "Rows", f"Predicted {positive}", f"Actually {positive}"]
-    header += ["Recall", "Precision", ""] if column else [""]
-    text = "" if column else "With honest probabilities, the two shares are close."
-    text += " A marked group is further off than chance explains." * bool(marked)
-    title = f"By {column or 'size of the probability'}"
-    return Section(title, text.strip(), header, rows, marked=marked)
+        rows.append(row)
+        remarks.append(", ".join(name for name, is_raised in flags.items() if is_raised))
+    header = [
+        column or "Probability",
+        "Rows",
+        "Mean probability",
+        f"Share of {summary['positive']}",
+    ]
+    header += ["Recall", "Precision"] if column else []
+    text = "A marked group is further off than chance explains."
+    return with_remarks(f"By {column or 'size of the probability'}", text, header, rows, remarks)

@@ -5,8 +5,16 @@ from collections.abc import Iterator
 
 from recla_core.report.breakdown import falls_short
 from recla_core.report.checking import COVERAGE
-from recla_core.report.words import Section, Summary, importances, percent, source, what_matters
-from recla_core.text import counted, number
+from recla_core.report.words import (
+    Section,
+    Summary,
+    importances,
+    percent,
+    source,
+    what_matters,
+    with_remarks,
+)
+from recla_core.text import counted, estimates, number
 
 MOST_INTERVALS_LISTED = 16
 
@@ -18,16 +26,22 @@ def opening(summary: Summary) -> list[str]:
         return what_matters(summary)
     is_tested = "held_out" in summary and not figures["n_refits"]
     rows = "test rows" if is_tested else "held-out rows" + " from the same period" * bool(later)
+    # A fit's own figures are those of its medians.
+    medians = "median " * (summary["point"] != "median")
+    what = medians * ("held_out" not in summary) + f"predictions of {summary['target']}"
     size = figures.get("mean_size", summary["mean_size"])
-    error = f"On {rows}, predictions of {summary['target']} are off by {_amount(figures['mae'])}"
-    error += " on average" + (
-        f", or {percent(figures['mae'] / size)} of its average size" if size else ""
+    error = f"On {rows}, {what} are off by {estimates([figures['mae']])[0]} on average"
+    error += f", or {percent(figures['mae'] / size)} of its average size" if size else ""
+    held = (
+        f"The {COVERAGE:.0%} range around a prediction held the true value for "
+        f"{percent(figures['coverage'])} of those rows"
     )
-    held = f"The {COVERAGE:.0%} range held the true value for {percent(figures['coverage'])} of "
-    held += "those rows"
     if later:
-        share = f" ({percent(later['mae'] / size)})" if size else ""
-        error += f"; in backtests on later dates, they are off by {_amount(later['mae'])}{share}"
+        error += (
+            f"; in backtests on later dates, {medians}predictions are off by "
+            + estimates([later["mae"]])[0]
+            + (f" ({percent(later['mae'] / size)})" if size else "")
+        )
         held += f", and for {percent(later['coverage'])} in the backtests"
     return [f"{error}.", f"{held}.", *what_matters(summary)]
 
@@ -55,11 +69,6 @@ def sections(summary: Summary) -> Iterator[tuple[str, Section]]:
         yield "centres", _weights("Centre", text, summary["centres"], "mae")
 
 
-def _amount(value: float) -> str:
-    """Write an estimate of an error, whose fourth digit would be noise."""
-    return number(float(f"{value:.3g}"))
-
-
 def _backtest(summary: Summary) -> Section:
     later = summary["backtest"]
     text = (
@@ -78,18 +87,16 @@ def _backtest(summary: Summary) -> Section:
 
 
 def _division(division: Summary) -> Section:
-    column, rows, marked = division["column"], [], []
-    for group in division["groups"]:
-        n_rows, mae, size = group["n_rows"], group["mae"], group["mean_size"]
-        if is_short := falls_short(group["coverage"] * n_rows, n_rows, COVERAGE):
-            marked.append(len(rows))
-        error = [_amount(mae), percent(mae / size) if size else "-"]
-        held = [percent(group["coverage"]), "falls short" * is_short]
-        rows.append([group["name"], f"{n_rows:,}", *error, *held])
+    column, groups, rows, remarks = division["column"], division["groups"], [], []
+    for group, error in zip(groups, estimates([each["mae"] for each in groups]), strict=True):
+        n_rows, size, coverage = group["n_rows"], group["mean_size"], group["coverage"]
+        relative = percent(group["mae"] / size) if size else "-"
+        rows.append([group["name"], f"{n_rows:,}", error, relative, percent(coverage)])
+        remarks.append("falls short" * falls_short(coverage * n_rows, n_rows, COVERAGE))
     text = f"In a marked group, the {COVERAGE:.0%} range held less often than chance explains."
-    header = [column or "Prediction", "Rows", "Average error", "Relative", "Range held", ""]
+    header = [column or "Prediction", "Rows", "Average error", "Relative", "Range held"]
     title = f"Error by {column or 'size of the prediction'}"
-    return Section(title, text * bool(marked), header, rows, marked=marked)
+    return with_remarks(title, text, header, rows, remarks)
 
 
 def _methods(summary: Summary) -> Section:

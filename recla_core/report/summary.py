@@ -107,6 +107,7 @@ def _search(model: Any, y: Any, max_rules: int | None) -> dict[str, Any]:
     counts = np.bincount(intervals.assign(y), minlength=len(intervals))
     parts = (intervals.labels, counts.tolist(), model.class_values_.tolist(), best.interval_errors)
     return {
+        "point": best.point,
         "learner": label("learner", model.learner),
         "metric": getattr(model.metric, "__name__", str(model.metric)),
         "methods": [_method(trials, best) for trials in by_method(model.trials_).values()],
@@ -156,6 +157,7 @@ def _rules(model: Any, max_rules: int | None) -> dict[str, Any]:
 
 def _ensemble(model: Any, y: Any) -> dict[str, Any]:
     return {
+        "point": model.point,
         "metric": "crps",
         "members": model.members_,
         "centres": model.centres_,

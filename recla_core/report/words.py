@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from recla_core.text import counted, number, shorten
+from recla_core.text import counted, estimates, shorten
 
 MOST_COLUMNS_LISTED = 10
 MOST_COLUMNS_NAMED = 3
@@ -28,6 +28,17 @@ class Section:
     n_left: int = 1
     verbatim: str = ""
     marked: Sequence[int] = ()
+
+
+def with_remarks(
+    title: str, text: str, header: list[str], rows: list[list[str]], remarks: list[str]
+) -> Section:
+    """Return a table in which the rows that have a remark are marked, and end with it."""
+    marked = [place for place, remark in enumerate(remarks) if remark]
+    if not marked:
+        return Section(title, "", header, rows)
+    extended = [[*row, remark] for row, remark in zip(rows, remarks, strict=True)]
+    return Section(title, text, [*header, ""], extended, marked=marked)
 
 
 def percent(share: float) -> str:
@@ -65,9 +76,11 @@ def what_matters(summary: Summary) -> list[str]:
 def importances(summary: Summary, what: str) -> Section:
     """List the strongest columns, and how far each moves `what`."""
     used = [each for each in summary["importances"] if each["share"]]
+    shown = used[:MOST_COLUMNS_LISTED]
+    effects = estimates([each["mean_effect"] for each in shown])
     rows = [
-        [each["column"], percent(each["share"]), number(float(f"{each['mean_effect']:.3g}"))]
-        for each in used[:MOST_COLUMNS_LISTED]
+        [each["column"], f"{each['share']:.0%}", effect]
+        for each, effect in zip(shown, effects, strict=True)
     ]
     text = (
         f"A column's effect is how far it moves {what} from a typical row's, up or down, on "

@@ -74,6 +74,48 @@ def test_the_commands_give_what_python_gives(frame):
     assert np.array_equal(written, np.column_stack([frame["d"], *answers]))
 
 
+def test_predict_adds_the_mean_and_the_chances_of_passing_limits():
+    Path("t.csv").write_text("x,y\n" + "1,0\n1,0\n1,10\n1,50\n" * 100)
+    recla(f"{QUICK} -o m")
+    written = recla("predict m t.csv --mean --above 10 --above -1 --below 10").stdout
+    row = pl.read_csv(written.encode()).drop("prediction").row(0, named=True)
+    expected = {"mean": 15, "p_above_10": 0.25, "p_above_-1": 1, "p_below_10": 0.5}
+    assert row == pytest.approx(expected, rel=0.1)
+    assert "finite number" in recla("predict m t.csv --above nan").stderr
+
+
+@pytest.mark.parametrize(
+    ("learner", "rule"), [("tree", "town is hill"), ("scorecard", "if town is")]
+)
+def test_predict_explains_each_row_by_its_reasons_and_rules(learner, rule):
+    Path("t.csv").write_text("town,y\n" + "hill,1500\ndale,100\ndale,100\n" * 30)
+    recla(f"{FIT} --learner {learner} --intervals 2 -o m")
+    hill, dale, *_ = pl.read_csv(recla("predict m t.csv --explain").stdout.encode()).to_dicts()
+    assert (hill["prediction"], hill["typical"]) == (1500, 100)
+    assert (hill["reason_1"], hill["reason_2"]) == ("town is hill (+1,400)", None)
+    assert dale["reason_1"] is None
+    assert rule in hill["rules"] + dale["rules"]
+
+
+def test_components_take_options_and_a_file_needs_no_header(frame):
+    frame.write_csv("t.csv", include_header=False)
+    options = "--learner knn,n_neighbors=9 --decoder uniform --evaluator cv,max_rows=90 --folds 3"
+    recla(f"fit t.csv --no-header --target -1 --intervals 4 --splitter ep {options} -o m")
+    model = load("m")
+    assert (model.learner.n_neighbors, model.decoder) == (9, "uniform")
+    assert (model.evaluator.max_rows, model.evaluator.n_splits) == (90, 3)
+    assert len(recla("predict m t.csv --no-header").stdout.split()) == 201
+
+
+def test_an_ensemble_for_rmse_predicts_the_mean():
+    recla(
+        f"{FIT} --ensemble --effort fast --member lda --centre ridge --folds 2 --metric rmse -o m"
+    )
+    written = pl.read_csv(recla("predict m t.csv --mean").stdout.encode())
+    np.testing.assert_allclose(written["prediction"], written["mean"])
+    assert [each["name"] for each in load("m").centres_] == ["lda", "ridge"]
+
+
 @pytest.mark.parametrize("budget", ["--max-trials 1", "--max-seconds 1e-9"])
 def test_a_budget_ends_the_search(budget):
     [method] = json.loads(recla(f"{FIT} {budget} --json").stdout)["methods"]
@@ -142,6 +184,9 @@ def test_users_text_stays_text_in_the_terminal_and_in_csv():
         (f"{FIT} --intervals 257", "256"),
         (f"{FIT} --drop a --drop b --drop c --drop d", "no column to predict 'y' from"),
         (f"{FIT} --ensemble --learner knn", "--learner is not for --ensemble"),
+        (f"{FIT} --ensemble --metric mape", "--ensemble takes --metric 'mae', 'rmse', 'crps'"),
+        (f"{FIT} --centre ridge", "--centre needs --ensemble"),
+        (f"{FIT} --time a --no-time", "only one of --time and --no-time"),
         (f"{FIT} --effort fast", "--effort needs --ensemble"),
         (f"{FIT} -o nowhere/m", "there is no folder nowhere"),
         (f"{FIT} -o ./t.csv", "is an input"),

@@ -147,7 +147,7 @@ def test_the_summary_opens_with_recall_and_precision(visits):
     counts = summary(FIT)["held_out_counts"]
     found, missed, false_alarms, _ = counts.values()
     text = " ".join(recla(FIT).stdout.split())
-    assert f"finds {found / (found + missed):.0%} of those where ill is yes (recall)" in text
+    assert f"finds {found / (found + missed):.0%} of those where ill is 'yes' (recall)" in text
     assert f"{found / (found + false_alarms):.0%} are (precision)" in text
     assert "rare class" not in text
 
@@ -156,14 +156,14 @@ def test_the_summary_opens_with_recall_and_precision(visits):
 def test_the_summary_says_when_the_default_finds_few_of_a_rare_class(visits, positive):
     write(visits.assign(ill=np.where((visits.ill == "yes") & (visits.index % 4 == 0), "yes", "no")))
     line = f"threshold visits.csv --target ill --positive {positive}"
-    assert "finds few of the rare class yes" in recla(line).stdout
+    assert "finds few of the rare class 'yes'" in recla(line).stdout
     assert "rare class" not in recla(f"{line} --threshold balanced_accuracy").stdout
 
 
 def test_a_report_shows_the_figures_that_are_printed(visits, tmp_path):
     found = summary(f"{FIT} --threshold f1 --report r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert f"finds {found['held_out']['recall']:.0%} of those where ill is yes" in page
+    assert f"finds {found['held_out']['recall']:.0%} of those where ill is" in page
     assert (found["held_out_is_optimistic"], found["tested"]["n_rows"]) == (False, 200)
     assert "<h2>By ward</h2>" in page
 

@@ -34,7 +34,7 @@ def test_the_page_stands_alone_and_users_text_stays_text(tmp_path):
     page = Page(tmp_path / "r.html")
     assert not page.tags & {"script", "b", "link"}
     assert target in page.text
-    assert re.search(r"if <b>\{\{ 6 \* 7 \}\} is (not )?(<img src=x>|=1\+1)", page.text)
+    assert re.search(r"if <b>\{\{ 6 \* 7 \}\} is '(<img src=x>|=1\+1)", page.text)
     assert [each.partition(",")[0] for each in page.addresses] == ["data:image/svg+xml;base64"] * 6
     histogram = ElementTree.fromstring(base64.b64decode(page.addresses[5].partition(",")[2]))
     assert target in [each.text for each in histogram.iter("{http://www.w3.org/2000/svg}text")]
@@ -54,7 +54,7 @@ def test_the_page_opens_plainly_marks_a_shortfall_and_ends_with_the_search(tmp_p
     text = Page(tmp_path / "r.html").text
     parts = [
         f"off by {round(error, -2):,.0f} on average, or {error / later.mean():.0%} of its",
-        f"range held the true value for {summary['held_out']['coverage']:.0%} of those rows",
+        f"held the true value for {summary['held_out']['coverage']:.0%} of those rows",
         "The column that matters most is area.",
         str(model.rules()),
         *("What matters", "Error by town", "Error by size of the prediction", "Methods tried"),
