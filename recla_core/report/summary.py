@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from recla_core.fitting.estimator import TableEstimator
 from recla_core.fitting.metrics import CRPS_LEVELS, crps
+from recla_core.fitting.table_estimator import TableEstimator
 from recla_core.hooks.components import label
 from recla_core.plots.search import by_method
 from recla_core.report.breakdown import breakdown

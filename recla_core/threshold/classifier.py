@@ -19,7 +19,7 @@ from recla_core.data.dataset import (
     prepares_own_input,
 )
 from recla_core.data.encoding import Encoder, Feature
-from recla_core.fitting.estimator import TableEstimator
+from recla_core.fitting.table_estimator import TableEstimator
 from recla_core.threshold.calibration import ScoreCalibration
 from recla_core.threshold.curve import ThresholdCurve
 from recla_core.threshold.labels import two_classes

@@ -35,11 +35,13 @@ def shift_without(
     Whitened, all rows' cross-products are the identity, so the other rows' follow from the test
     rows' alone. The answer is None if the other rows leave some direction undetermined.
     """
-    roots, rows = np.sqrt(shares[test]), solver.weighted[test]
-    rows /= roots[:, None]
+    roots, rows = np.sqrt(shares[test]), solver.weighted.take(test, axis=0)
+    if np.ptp(roots):  # The first root is taken out below, so equal weights need no pass here.
+        rows /= roots[:, None] / roots[0]
     # Whitening the cross-products costs far less than whitening the rows.
     whitening = np.pad(solver.whitening * solver.units[:, None], (0, 1))
     whitening[-1, -1] = 1  # The intercept's.
+    whitening /= roots[0]
     others = np.eye(whitening.shape[1]) - whitening.T @ (rows.T @ rows) @ whitening
     variances, axes = np.linalg.eigh(others)
     if variances[0] < 1e-3:

@@ -101,11 +101,17 @@ def _least_squares_folds(
         weights = np.ones(len(data)) if data.weights is None else data.weights
         residuals, shares = data.y - fitted, weights / weights.sum()
         for fold, (train, test) in enumerate(splits):
-            if (np.bincount(np.r_[train, test], minlength=len(data)) == 1).all():
+            if _is_partition(train, test, len(data)):
                 shift = shift_without(test, solver, residuals, shares)
                 if shift is not None:
                     known[fold] = (fitted[test] + shift).round(DECIMALS)
     return model, encoder, known
+
+
+def _is_partition(train: Integers, test: Integers, n_rows: int) -> bool:
+    is_used = np.zeros(n_rows, dtype=bool)
+    is_used[train] = is_used[test] = True
+    return len(train) + len(test) == n_rows and bool(is_used.all())
 
 
 def _culprit(regressor: Any) -> str:
