@@ -53,6 +53,7 @@ class TargetCodec(BaseEstimator):
     """
 
     component_kinds = {"splitter": "splitter"}
+    limits_: Floats
 
     def __init__(
         self, splitter: Any = "ew", n_intervals: int = 51, smoothing: str | None = None

@@ -1,5 +1,6 @@
 """Forms made of other forms: a mixture for each row, and rows of several forms together."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
@@ -19,14 +20,8 @@ N_KNOTS = 512
 
 
 @attrs.frozen(eq=False)
-class Mixture:
-    """In each row, the weighted mean of the parts' CDFs."""
-
+class _OfParts:
     parts: tuple[Form, ...]
-    weights: Floats
-
-    def __len__(self) -> int:
-        return len(self.parts[0])
 
     @property
     def size(self) -> int:
@@ -37,6 +32,16 @@ class Mixture:
     def is_discrete(self) -> bool:
         """Whether the likelihood is a mass."""
         return all(part.is_discrete for part in self.parts)
+
+
+@attrs.frozen(eq=False)
+class Mixture(_OfParts):
+    """In each row, the weighted mean of the parts' CDFs."""
+
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.parts[0])
 
     def take(self, rows: Integers | slice) -> "Mixture":
         """Select rows."""
@@ -94,25 +99,14 @@ class Mixture:
 
 
 @attrs.frozen(eq=False)
-class Joined:
+class Joined(_OfParts):
     """Rows of several forms. Row i is row ``places[i]`` of the part numbered ``owners[i]``."""
 
-    parts: tuple[Form, ...]
     owners: Integers
     places: Integers
 
     def __len__(self) -> int:
         return len(self.owners)
-
-    @property
-    def size(self) -> int:
-        """The number of cells that work on one row takes."""
-        return max(part.size for part in self.parts)
-
-    @property
-    def is_discrete(self) -> bool:
-        """Whether the likelihood is a mass."""
-        return all(part.is_discrete for part in self.parts)
 
     def take(self, rows: Integers | slice) -> "Joined":
         """Select rows."""
@@ -142,7 +136,7 @@ class Joined:
         """Ask each row's part."""
         return self._gather(lambda part, own: part.logpdf(own, as_mass), values)
 
-    def _gather(self, ask: Any, arguments: Floats) -> Floats:
+    def _gather(self, ask: Callable[[Form, Floats], Floats], arguments: Floats) -> Floats:
         results = np.empty((len(self), arguments.shape[1]))
         for owner in np.unique(self.owners):
             rows = self.owners == owner

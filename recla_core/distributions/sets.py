@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from recla_core.arrays import Floats, Integers
 from recla_core.distributions.density import LEVELS, smooth_density, step_widths
@@ -75,7 +75,9 @@ def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Floats, In
         yield rows, lows, highs, relative.argsort(kind="stable").argsort()
 
 
-def _merged(lows: Floats, highs: Floats, chosen: ArrayLike, is_discrete: bool) -> list[Floats]:
+def _merged(
+    lows: Floats, highs: Floats, chosen: NDArray[np.bool_], is_discrete: bool
+) -> list[Floats]:
     """Merge each row's chosen slices where they touch, or are whole numbers in a run."""
     rows, slices = np.nonzero(chosen)
     low, high = lows[rows, slices], highs[rows, slices]

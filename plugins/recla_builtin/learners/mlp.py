@@ -77,15 +77,12 @@ class OrdinalNetwork(OrderedClassifier):
         target: ArrayLike | None = None,
         cuts: ArrayLike | None = None,
     ) -> Self:
-        """Learn classes whose order is that of their sorted labels.
+        """Learn as any ordered classifier does, from soft labels if the last two are given.
 
         Parameters
         ----------
-        X : array-like of shape (n_rows, n_features)
-        y : array-like of shape (n_rows,)
-        sample_weight : array-like of shape (n_rows,), optional
-        class_values : array-like of shape (n_classes,), optional
-            The number that each class of positive weight stands for. Evenly spaced by default.
+        X, y, sample_weight, class_values
+            The rows, their classes and weights, and the number that each class stands for.
         target : array-like of shape (n_rows,), optional
             The numbers that the classes were made from.
         cuts : array-like of shape (n_classes - 1,), optional
