@@ -1,12 +1,11 @@
-"""`ReclaEnsemble` beside five probabilistic regressors: CRPS, MAE, coverage and CPU time."""
+"""`ReclaEnsemble` beside five probabilistic regressors: CRPS, coverage, tails and totals."""
 
-import resource
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from time import process_time
 
 import numpy as np
+import pandas as pd
+from intervals import tail_figures, total_is_off
 from protocol import (
     LEVELS,
     arguments,
@@ -18,9 +17,13 @@ from protocol import (
     print_table,
     tables,
 )
+from sklearn.datasets import make_friedman1
 from threadpoolctl import threadpool_limits
 
 from recla_core import ReclaEnsemble
+
+HEAVY_TIE = 0.1
+"""A target has heavy ties if this share of the rows have one value."""
 
 
 def lightgbm(X, y, new):
@@ -66,88 +69,74 @@ PEERS = {
     "LightGBM": lightgbm,
     "NGBoost": ngboost,
 }
-OURS = {
-    "Default": {},
-    "Fast": {"effort": "fast"},
-    "Classifiers only": {"members": ["ordinal_forest", "boosting", "mlp"], "centres": []},
-}
 
 
-def quantiles(name, X, y, new):
-    if name in OURS:
-        return ReclaEnsemble(**OURS[name]).fit(X, y).predict(new, LEVELS)
+def peer(name, X, y, new):
     train, test = for_peers(X, new)
     return np.sort(PEERS[name](train, y, test), axis=1)
 
 
-def measure(run):
-    """Return CRPS, MAE, coverage and CPU seconds of `run()`, which gives targets and quantiles."""
-    with threadpool_limits(1):
-        start = process_time()
-        y, predicted = run()
-        seconds = process_time() - start
-    error = np.abs(y - predicted[:, len(LEVELS) // 2]).mean()
-    return crps(y, predicted), error, coverage(y, predicted[:, 0], predicted[:, -1]), seconds
+def best_peer(X, y):
+    """Return the least CRPS and the least MAE of any peer."""
+    results = [pooled(X, y, partial(peer, name)) for name in PEERS]
+    return np.min([(crps(*each), median_error(*each)) for each in results], axis=0)
 
 
-def compare(data):
-    import catboost, lightgbm, ngboost, quantile_forest  # noqa: E401, F401, I001  # Not to be timed.
+def median_error(y, quantiles):
+    return np.abs(y - quantiles[:, len(LEVELS) // 2]).mean()
 
-    names, results = [*OURS, *PEERS], []
 
-    def by_table():
-        for table, X, y in data:
-            runs = (partial(pooled, X, y, partial(quantiles, name)) for name in names)
-            result = np.array([measure(run) for run in runs])
-            best = names[len(OURS) + result[len(OURS) :, 0].argmin()]
-            result[:, :2] /= result[len(OURS) :, :2].min(axis=0)
-            results.append(result)
-            yield table, best, *result[: len(OURS), 0], *result[:2, 2]
+def ours(effort, X, y, new):
+    """Return the 5%, 95%, 1% and 99% quantiles, the mean, and then the quantiles at LEVELS."""
+    predicted = ReclaEnsemble(effort).fit(X, y).predict_distribution(new)
+    ends = predicted.quantile([0.05, 0.95, 0.01, 0.99])
+    return np.c_[ends, predicted.mean(), predicted.quantile(LEVELS)]
 
-    print_table(["Table", "Best peer", *OURS, "Default's coverage", "Fast's"], by_table())
-    scores, errors, covered, seconds = np.transpose(results, (2, 1, 0))
-    print_table(
-        ["Model", "CRPS", "Worst table", "MAE", "90% coverage", "CPU s"],
-        zip(
-            names,
-            map(geometric_mean, scores),
-            scores.max(axis=1),
-            map(geometric_mean, errors),
-            covered.mean(axis=1),
-            seconds.sum(axis=1).round().astype(int),
-            strict=True,
-        ),
+
+def measure(effort, name, X, y, best):
+    start = process_time()
+    truth, answers = pooled(X, y, partial(ours, effort))
+    below, above = tail_figures([(truth, answers)])
+    return {
+        "Table": name,
+        "CRPS": crps(truth, answers[:, 5:]) / best[0],
+        "MAE": median_error(truth, answers[:, 5:]) / best[1],
+        "90% coverage": coverage(truth, *answers[:, :2].T),
+        "Below 1%": below,
+        "Above 99%": above,
+        "Means over total": answers[:, 4].sum() / truth.sum(),
+        "Total is off": total_is_off(truth, answers[:, 4]),
+        "Heavy ties": np.unique(y, return_counts=True)[1].max() > HEAVY_TIE * len(y),
+        "CPU s": process_time() - start,
+    }
+
+
+def report(effort, data, best):
+    results = pd.DataFrame(measure(effort, name, X, y, best[name]) for name, X, y in data)
+    print_table(list(results), results.itertuples(index=False))
+    print(
+        f"\n{effort}: CRPS {geometric_mean(results['CRPS']):.3f}, "
+        f"MAE {geometric_mean(results['MAE']):.3f}, coverage without heavy ties "
+        f"{results['90% coverage'][~results['Heavy ties']].mean():.3f}, "
+        f"below 1% {results['Below 1%'].mean():.2%}, above 99% {results['Above 99%'].mean():.2%}, "
+        f"{results['Total is off'].sum()} totals off, {results['CPU s'].sum():.0f} CPU s"
     )
-    total = dict(zip(names, seconds.sum(axis=1), strict=True))
-    print(f"\nCPU time, default over CatBoost: {total['Default'] / total['CatBoost']:.2f}")
-    print(f"CPU time, fast over LightGBM: {total['Fast'] / total['LightGBM']:.2f}")
-
-
-def whole_table(folder, table, name):
-    """Train on 80% of the rows. Run it in a new process, so that the peak memory is its own."""
-    [(_, X, y)] = tables(folder, [table])
-    train, test = np.split(np.random.RandomState(0).permutation(len(y)), [len(y) * 4 // 5])
-    *scores, seconds = measure(
-        lambda: (y[test], quantiles(name, X.iloc[train], y[train], X.iloc[test]))
-    )
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    return table, name, *scores, round(seconds), peak
 
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
+    parser.add_argument("--efforts", nargs="+", default=["default", "fast"])
     parser.add_argument(
-        "--whole",
-        nargs="+",
-        help="instead, run these models on the whole tables",
-        choices=[*OURS, *PEERS],
+        "--peer-scores", help="a CSV file of the peers' table, crps and mae, to save running them"
     )
     options = parser.parse_args()
     data = list(tables(options.folder, options.tables))
-    if options.whole:
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            jobs = [(options.folder, table, name) for table, *_ in data for name in options.whole]
-            header = ["Table", "Model", "CRPS", "MAE", "90% coverage", "CPU s", "Peak MB"]
-            print_table(header, (pool.submit(whole_table, *job).result() for job in jobs))
-    else:
-        compare(data)
+    ReclaEnsemble("fast").fit(*make_friedman1(100))  # Compiling is not to be timed.
+    with threadpool_limits(1):
+        if options.peer_scores:
+            scores = pd.read_csv(options.peer_scores).dropna(subset="crps")
+            best = scores.groupby("table")[["crps", "mae"]].min().T.to_dict("list")
+        else:
+            best = {name: best_peer(X, y) for name, X, y in data}
+        for effort in options.efforts:
+            report(effort, data, best)
