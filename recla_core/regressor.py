@@ -50,7 +50,7 @@ class ReclaRegressor(DistributionRegressor):
 
     Parameters
     ----------
-    learner : str or classifier, default="tree"
+    learner : str or classifier, default="scorecard"
         A name from ``available("learner")``, or any scikit-learn classifier. A Pipeline gets
         the table as it was given; any other learner gets it encoded, with no gaps.
     splitter : str, callable or list, default="auto"
@@ -121,7 +121,7 @@ class ReclaRegressor(DistributionRegressor):
 
     def __init__(
         self,
-        learner: Any = "tree",
+        learner: Any = "scorecard",
         splitter: Any = "auto",
         search: Any = "auto",
         evaluator: Any = "cv",

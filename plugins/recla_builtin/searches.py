@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import attrs
 import numpy as np
-from attrs.validators import ge
+from attrs.validators import ge, in_
 
 from recla_core import Task, Trial, until_stale
 
@@ -15,14 +15,16 @@ class VaryNumberOfIntervals:
 
     Parameters
     ----------
-    start, step : int, default=2
-    patience : int, default=3
+    start : int, default=4
+    step : int, default=20
+        Counts that differ by less give scores that differ mostly by chance.
+    patience : int, default=1
         Stop after this many candidates in a row that don't improve on the best.
     """
 
-    start: int = attrs.field(default=2, validator=ge(1))
-    step: int = attrs.field(default=2, validator=ge(1))
-    patience: int = attrs.field(default=3, validator=ge(1))
+    start: int = attrs.field(default=4, validator=ge(1))
+    step: int = attrs.field(default=20, validator=ge(1))
+    patience: int = attrs.field(default=1, validator=ge(1))
 
     def __call__(self, task: Task) -> None:
         """Run the search."""
@@ -36,14 +38,18 @@ class IncrementallyImprove:
 
     Parameters
     ----------
-    start : int, default=2
+    start : int, default=16
         The number of intervals to begin with.
-    patience : int, default=3
+    patience : int, default=1
         Stop after this many candidates in a row that don't improve on the best.
+    error : {"sum", "mean"}, default="sum"
+        An interval's error is the summed or the mean loss of its held-out rows. The mean is
+        highest in the tails, so it never splits an interval that holds most of the rows.
     """
 
-    start: int = attrs.field(default=2, validator=ge(2))
-    patience: int = attrs.field(default=3, validator=ge(1))
+    start: int = attrs.field(default=16, validator=ge(2))
+    patience: int = attrs.field(default=1, validator=ge(1))
+    error: str = attrs.field(default="sum", validator=in_(("sum", "mean")))
 
     def __call__(self, task: Task) -> None:
         """Run the search."""
@@ -54,9 +60,12 @@ class IncrementallyImprove:
         while len(cuts) < task.max_intervals:
             trial = task.evaluate(cuts)
             yield trial
+            if trial.failure:
+                return
+            errors = trial.interval_losses if self.error == "sum" else trial.interval_errors
             # The margin keeps rounding from lifting an error that equals the median above it.
-            bar = np.nanmedian(trial.interval_errors) * (1 + 1e-10)
-            pairs = zip(trial.intervals, trial.interval_errors, strict=True)
+            bar = (median := np.nanmedian(errors)) + 1e-10 * abs(median)
+            pairs = zip(trial.intervals, errors, strict=True)
             new = [task.split(2, within=interval) for interval, error in pairs if error > bar]
             cuts = np.concatenate([trial.intervals.cuts, *new])
             if len(cuts) == len(trial.intervals.cuts):

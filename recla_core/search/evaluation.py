@@ -130,13 +130,17 @@ class Experiment:
         measures = self._measures(results)[variant]
         intervals, by_part = candidate.intervals, self.metric.score_parts
         setting, point = self.variants[variant]
+        labels = intervals.assign(y)
+        errors = by_part(y, measures, weights, labels, len(intervals))
+        sizes = np.bincount(labels, weights, len(intervals))
         return Trial(
             candidate.splitter,
             search,
             intervals,
             score,
             fold_scores=by_part(y, measures, weights, self.test_folds[: len(y)], len(results)),
-            interval_errors=by_part(y, measures, weights, intervals.assign(y), len(intervals)),
+            interval_errors=errors,
+            interval_losses=errors ** (1 / self.metric.power) * sizes,
             complete=len(results) == len(self.splits),
             seconds=sum(result.seconds for result in results),
             point=point,

@@ -12,7 +12,7 @@ from recla_core.distributions.intervals import Intervals
 MAX_REPEATS_IN_A_ROW = 1000
 _COLUMNS = (
     *("splitter", "search", "n_intervals", "score", "score_std", "complete", "seconds"),
-    *("point", "setting", "cuts", "fold_scores", "interval_errors", "failure"),
+    *("point", "setting", "cuts", "fold_scores", "interval_errors", "interval_losses", "failure"),
 )
 
 
@@ -33,6 +33,8 @@ class Trial(Mapping[str, Any]):
         The metric in each fold that ran.
     interval_errors : ndarray of shape (n_intervals,)
         The metric over the held-out rows whose true value lies in each interval, or NaN if none.
+    interval_losses : ndarray of shape (n_intervals,)
+        The loss of those same rows, summed: of their squared errors, for "rmse".
     complete : bool
         False if it failed, or if the evaluator ended it early. Such a trial never wins.
     seconds : float
@@ -58,12 +60,16 @@ class Trial(Mapping[str, Any]):
     point: str = "median"
     setting: dict[str, Any] = attrs.field(factory=dict, hash=False)
     failure: str | None = None
+    interval_losses: Floats = attrs.field(
+        default=(), converter=read_only, eq=same_values, hash=False, repr=False
+    )
 
     @classmethod
     def failed(cls, splitter: str, search: str, intervals: Intervals, failure: str) -> "Trial":
         """Record a candidate that the learner could not fit."""
         unknown = np.full(len(intervals), np.nan)
-        return cls(splitter, search, intervals, np.inf, [np.nan], unknown, False, failure=failure)
+        trial = cls(splitter, search, intervals, np.inf, [np.nan], unknown, complete=False)
+        return attrs.evolve(trial, failure=failure, interval_losses=unknown)
 
     @property
     def n_intervals(self) -> int:

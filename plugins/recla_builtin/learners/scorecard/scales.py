@@ -8,8 +8,8 @@ from recla_core import Floats, Integers
 POWERS = (0.5,)
 HUBER = 2.0
 NORMAL = 1
-MARGIN = 1
-MARGIN2 = 0.0
+MARGIN = 0.05
+MARGIN2 = 0.1
 CAP = 0.9
 
 
