@@ -1,4 +1,4 @@
-"""A model file is a skops archive, with stable names for our types and a manifest beside them."""
+"""A model file is a skops archive of records, with a manifest beside them."""
 
 import io
 import json
@@ -11,7 +11,6 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from recla_core.files import FilePath, atomic_write, check_archive, check_size
-from recla_core.model_files.names import OTHER_TYPES, OWN_TYPES
 from recla_core.model_files.versions import (
     changed_versions,
     installed_version,
@@ -20,13 +19,13 @@ from recla_core.model_files.versions import (
 )
 from recla_core.text import printable
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "recla.json"
 _SCHEMA = "schema.json"
-_OWN_MODULE = "recla"
-_NAME_OF = {path: name for name, path in OWN_TYPES.items()}
+_RECORD = {"__module__": "recla", "__class__": "Record"}
 
-Rename = Callable[[str, str], tuple[str, str]]
+Node = dict[str, Any]
+"""One object in skops's description of a model."""
 
 
 def save(model: Any, path: FilePath) -> None:
@@ -49,20 +48,21 @@ def save(model: Any, path: FilePath) -> None:
     from sklearn.utils.validation import check_is_fitted
 
     from recla_core.model_files.probe import make_probe
+    from recla_core.model_files.records import Record, to_records
 
     check_is_fitted(model)
     modules = set()
 
-    def to_stable(module: str, name: str) -> tuple[str, str]:
-        if f"{module}.{name}" in _NAME_OF:
-            return _OWN_MODULE, _NAME_OF[f"{module}.{name}"]
-        _check_storable(module, name)
-        modules.add(module)
-        return module, name
+    def to_stable(node: Node) -> Node:
+        if _type_of(node) == f"{Record.__module__}.Record":
+            return node | _RECORD
+        _check_storable(node["__module__"], node["__class__"])
+        modules.add(node["__module__"])
+        return node
 
-    with ZipFile(io.BytesIO(skops.io.dumps(model))) as dumped:
+    with ZipFile(io.BytesIO(skops.io.dumps(to_records(model, {})))) as dumped:
         check_size(sum(each.file_size for each in dumped.infolist()), "The model")
-        schema = _renamed(dumped, to_stable)
+        schema = json.dumps(_rewritten(dumped, to_stable))
         manifest = {
             "format": FORMAT,
             "estimator": type(model).__name__,
@@ -81,8 +81,8 @@ def load(path: FilePath, trusted: Sequence[str] = ()) -> Any:
     ----------
     path : path
     trusted : list of str
-        Full names of further types to accept, such as a plugin's learner. Those of RECLA and
-        scikit-learn's estimators need no naming; the error for any other gives the name.
+        Full names of further types to accept, such as a plugin's learner. Those of RECLA and most
+        of scikit-learn's need no naming; the error for any other gives the name.
 
     Returns
     -------
@@ -97,17 +97,28 @@ def load(path: FilePath, trusted: Sequence[str] = ()) -> Any:
     ModuleNotFoundError
         If it needs a plugin that isn't installed.
     """
-    unpacked = io.BytesIO()
+    from recla_core.model_files import format1, records
+
+    unpacked, types = io.BytesIO(), set()
+
+    def from_stable(node: Node) -> Node:
+        types.add(_type_of(node))
+        if node.items() >= _RECORD.items():
+            return node | {"__module__": records.__name__, "__class__": "from_record"}
+        return format1.converting(node) if manifest["format"] == 1 else node
+
     with open(path, "rb") as file:
         with _damage(path):
             archive = ZipFile(file)
         check_archive(archive, path)
         manifest = _read_manifest(archive, path)
         with _damage(path):
-            _copy(archive, unpacked, {_SCHEMA: _renamed(archive, _from_stable)}, ZIP_STORED)
+            schema = json.dumps(_rewritten(archive, from_stable))
+            _copy(archive, unpacked, {_SCHEMA: schema}, ZIP_STORED)
     _check_plugins(manifest, path)
-    names = [trusted] if isinstance(trusted, str) else list(trusted)
-    return _build(unpacked.getvalue(), manifest, [*OWN_TYPES.values(), *OTHER_TYPES, *names], path)
+    builders = [f"{records.__name__}.from_record", f"{format1.__name__}.convert"]
+    names = [*builders, *([trusted] if isinstance(trusted, str) else trusted)]
+    return _build(unpacked.getvalue(), manifest, types, names, path)
 
 
 def _check_storable(module: str, name: str) -> None:
@@ -118,22 +129,17 @@ def _check_storable(module: str, name: str) -> None:
         )
 
 
-def _from_stable(module: str, name: str) -> tuple[str, str]:
-    if module != _OWN_MODULE:
-        return module, name
-    module, _, name = OWN_TYPES[name].rpartition(".")
-    return module, name
+def _type_of(node: Node) -> str:
+    return f"{node['__module__']}.{node['__class__']}"
 
 
-def _renamed(archive: ZipFile, rename: Rename) -> str:
-    """Return skops's description of the model, with each type renamed."""
+def _rewritten(archive: ZipFile, change: Callable[[Node], Node]) -> Node:
+    """Return skops's description of the model, with each node changed after those inside it."""
 
-    def visit(node: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(node.get("__module__"), str):
-            node["__module__"], node["__class__"] = rename(node["__module__"], node["__class__"])
-        return node
+    def visit(node: Node) -> Node:
+        return change(node) if isinstance(node.get("__module__"), str) else node
 
-    return json.dumps(json.loads(archive.read(_SCHEMA), object_hook=visit))
+    return json.loads(archive.read(_SCHEMA), object_hook=visit)
 
 
 def _copy(source: ZipFile, file: IO[bytes], replaced: dict[str, str], compression: int) -> None:
@@ -152,7 +158,7 @@ def _damage(path: FilePath, changed: Sequence[str] = ()) -> Iterator[None]:
         if changed:
             raise ValueError(
                 f"{path} is damaged, or needs the versions that it was saved with: "
-                f"install {printable(' '.join(changed))}. ({cause})"
+                f"{printable(', '.join(changed))}. ({cause})"
             ) from error
         raise ValueError(f"{path} is damaged, or isn't a RECLA model file. ({cause})") from error
 
@@ -166,7 +172,7 @@ def _read_manifest(archive: ZipFile, path: FilePath) -> dict[str, Any]:
             return manifest
     raise ValueError(
         f"{path} is in a newer format ({manifest['format']}) than this release reads ({FORMAT}). "
-        f"Install recla {saved_by} or later."
+        f"It needs RECLA {saved_by} or later: update your clone, and install from it again."
     )
 
 
@@ -182,31 +188,36 @@ def _check_plugins(manifest: dict[str, Any], path: FilePath) -> None:
             )
 
 
-def _build(data: bytes, manifest: dict[str, Any], trusted: list[str], path: FilePath) -> Any:
+def _build(
+    data: bytes, manifest: dict[str, Any], types: set[str], trusted: list[str], path: FilePath
+) -> Any:
     import skops.io
     from sklearn.exceptions import InconsistentVersionWarning
 
-    from recla_core.model_files.indices import check_indices
     from recla_core.model_files.probe import agrees
+    from recla_core.model_files.safety import TRUSTED, UNCHECKED, check_contents
 
     changed, probe = changed_versions(manifest), manifest.get("probe")
     with _damage(path, changed):
-        untrusted = sorted(set(skops.io.get_untrusted_types(data=data)) - set(trusted))
+        doubtful = set(skops.io.get_untrusted_types(data=data)) - TRUSTED | types & UNCHECKED
+    untrusted = sorted(doubtful - set(trusted))
     own = [name for name in untrusted if name.startswith(("recla_core.", "recla_builtin."))]
     untrusted, trusted = [name for name in untrusted if name not in own], [*trusted, *own]
     if untrusted:
         flags = " ".join(f"--trust {shlex.quote(printable(name))}" for name in untrusted)
         raise TypeError(
-            f"{path} holds types that aren't trusted, and loading them runs their code. If you "
-            f"trust them and the file, pass {flags}, or in Python, trusted={untrusted}."
+            f"{path} holds types that aren't trusted, since they run their own code on what the file "
+            f"holds. If you trust them and the file, pass {flags}, or in Python, trusted={untrusted}."
         )
     with _damage(path, changed), warnings.catch_warnings():
         if probe:  # It tells more than a comparison of version numbers.
             warnings.simplefilter("ignore", InconsistentVersionWarning)
-        model = skops.io.loads(data, trusted=trusted)
-        check_indices(model)
+        model = skops.io.loads(data, trusted=[*TRUSTED, *trusted])
+        check_contents(model)
         same = not probe or agrees(model, probe)
     if same:
         return model
-    way_out = f"Install {printable(' '.join(changed))}" if changed else "It may be damaged"
+    way_out = (
+        f"It was saved with {printable(', '.join(changed))}" if changed else "It may be damaged"
+    )
     raise ValueError(f"The model in {path} no longer predicts what it did when saved. {way_out}.")

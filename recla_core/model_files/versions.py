@@ -1,20 +1,14 @@
 """Which packages a model came from, and how they compare with those installed."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from importlib import metadata
 from typing import Any
 
 from recla_core import __version__
-from recla_core.hooks.registry import OWN_DISTRIBUTION, find
-from recla_core.hooks.specs import HOOKS
+from recla_core.hooks.components import named_components
+from recla_core.hooks.registry import OWN_DISTRIBUTION
 
 _KNOWN_MODULES = {"recla", "builtins", "collections", "numpy", "scipy", "sklearn"}
-_KIND_OF_PARAMETER = {
-    **{kind: kind for kind in HOOKS},
-    "members": "learner",
-    "regressor": "learner",
-}
 
 
 def library_versions() -> dict[str, str]:
@@ -25,14 +19,8 @@ def library_versions() -> dict[str, str]:
 
 def plugins_used(model: Any, modules: Iterable[str]) -> dict[str, dict[str, Any]]:
     """List the other packages behind a model, each with the modules of it that the file needs."""
-    used: dict[str, list[str]] = {}
-    for parameter, value in model.get_params().items():
-        kind = _KIND_OF_PARAMETER.get(parameter.rpartition("__")[2])
-        for name in value if isinstance(value, list | tuple) else [value]:
-            if kind and isinstance(name, str) and name != "auto":
-                with suppress(LookupError):
-                    used[find(kind, name).plugin.distribution] = []
-    used.pop(OWN_DISTRIBUTION, None)
+    plugins = {each.plugin for each in named_components(model)}
+    used: dict[str, list[str]] = {each.distribution: [] for each in plugins if not each.is_own}
     if foreign := {module.partition(".")[0] for module in modules} - _KNOWN_MODULES:
         owners = metadata.packages_distributions()
         # An editable install doesn't list its modules, but its entry point names one.
@@ -56,8 +44,13 @@ def installed_version(distribution: str) -> str | None:
 
 
 def changed_versions(manifest: dict[str, Any]) -> list[str]:
-    """List, as ``name==version``, the packages that were different when the file was saved."""
+    """Name, with their versions, the packages that were different when the file was saved."""
     plugins = {name: each["version"] for name, each in manifest["plugins"].items()}
     now = {name: installed_version(name) for name in plugins} | library_versions()
     saved = manifest["versions"] | plugins
-    return [f"{name}=={version}" for name, version in saved.items() if now.get(name) != version]
+    # In words, since our name on a package index, as pip would read it, is not ours.
+    return [
+        f"RECLA {version} from its clone" if name == OWN_DISTRIBUTION else f"{name} {version}"
+        for name, version in saved.items()
+        if now.get(name) != version
+    ]

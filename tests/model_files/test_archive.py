@@ -10,14 +10,26 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit, RepeatedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from recla_core import ReclaRegressor, ThresholdClassifier, files, get, installed, load, save
-from recla_core.model_files.names import OWN_TYPES
+from recla_core import (
+    ReclaEnsemble,
+    ReclaRegressor,
+    ThresholdClassifier,
+    files,
+    get,
+    installed,
+    load,
+    save,
+)
+from recla_core.model_files.layouts import LAYOUTS
 
 
 def built_in(kind):
@@ -40,6 +52,20 @@ def rewrite(path, change):
     with ZipFile(path, "w") as archive:
         for name, content in members.items():
             archive.writestr(name, change(name, content))
+
+
+def spoil(path, change):
+    """Replace each array in an archive by ``change(array)``."""
+
+    def edit(name, content):
+        if not name.endswith(".npy"):
+            return content
+        array = np.load(io.BytesIO(content))
+        is_numeric = array.dtype.kind in "iV" and array.ndim
+        np.save(buffer := io.BytesIO(), change(array) if is_numeric else array)
+        return buffer.getvalue()
+
+    rewrite(path, edit)
 
 
 def change_manifest(path, change):
@@ -71,6 +97,7 @@ def test_every_built_in_learner_comes_back_the_same(learner, table, path):
     assert np.array_equal(loaded.predict(X), model.predict(X))
     assert np.array_equal(loaded.predict_interval(X), model.predict_interval(X))
     assert loaded.trials_ == model.trials_
+    assert is_plain(path)
 
 
 @pytest.mark.parametrize("kind", ["splitter", "search", "evaluator"])
@@ -81,8 +108,8 @@ def test_built_in_components_given_as_objects_come_back(kind, table, path):
 
 
 def test_each_stable_name_points_to_where_its_type_is_defined():
-    for place in OWN_TYPES.values():
-        module, _, name = place.rpartition(".")
+    for place in LAYOUTS.values():
+        module, _, name = place.path.rpartition(".")
         assert getattr(import_module(module), name).__module__ == module
 
 
@@ -101,29 +128,81 @@ def test_a_threshold_classifier_keeps_its_labels_and_curve(table, path):
     assert np.array_equal(load(path).curve_.thresholds, model.curve_.thresholds)
 
 
-def test_the_default_model_is_plain_data_with_no_path_of_ours(path, table):
-    save(model := ReclaRegressor(max_trials=3).fit(*table), path)
+def is_plain(path):
+    """Say whether a file names no module but numpy's and scipy's, and declares every field."""
     with ZipFile(path) as archive:
-        schema, manifest = archive.read("schema.json").decode(), archive.read("recla.json")
-    assert not any(name in schema for name in ('"sklearn.', "recla_core", "recla_builtin"))
-    assert json.loads(manifest)["versions"].keys() >= {"recla", "scikit-learn"}
+        schema = archive.read("schema.json").decode()
+    return not any(name in schema for name in ('"sklearn.', "recla_", '"attached"'))
+
+
+@pytest.mark.parametrize("effort", ["default", "fast"])
+def test_an_ensemble_is_plain_data_that_opens_under_any_scikit_learn(effort, path, table):
+    X, y = pd.DataFrame(table[0][:60]).assign(day=pd.date_range("2024", periods=60)), table[1][:60]
+    model = ReclaEnsemble(effort, evaluator=2).fit(pd.concat([X, X]), np.tile(y, 2))
+    save(model, path)
+    assert is_plain(path)
     change_manifest(path, lambda each: each["versions"].update({"scikit-learn": "1.0"}))
-    assert load(path).rules() == model.rules()
+    later = X.assign(day=X["day"] + pd.Timedelta(days=30))
+    assert np.array_equal(load(path).predict_interval(later), model.predict_interval(later))
+
+
+@pytest.mark.parametrize("regressor", [None, *built_in("regressor")])
+def test_a_threshold_model_is_plain_data_with_any_built_in_regressor(regressor, path, table):
+    X, y = table[0][:60], table[1][:60] > 10
+    save(model := ThresholdClassifier(regressor, evaluator=2).fit(X, y), path)
+    assert is_plain(path)
+    assert np.array_equal(load(path).predict_proba(X), model.predict_proba(X))
+
+
+def test_a_file_does_not_depend_on_our_attribute_names(saved, table, monkeypatch):
+    expected = load(saved).held_out_
+    monkeypatch.setitem(LAYOUTS["ReclaRegressor"].attributes, "held_out", "renamed_")
+    assert load(saved).renamed_ == expected
+
+
+def test_what_a_user_attaches_to_a_model_comes_back(path, table):
+    model = quick("lda").fit(*table)
+    model.purpose = "pricing"
+    save(model, path)
+    assert load(path).purpose == "pricing"
+
+
+@pytest.mark.parametrize(
+    "evaluator", [RepeatedKFold(n_repeats=2), LeaveOneOut(), PredefinedSplit(np.arange(30) % 2)]
+)
+def test_scikit_learns_splitters_need_no_trust(evaluator, path, table):
+    save(quick("lda", evaluator=evaluator).fit(table[0][:30], table[1][:30]), path)
+    assert load(path).evaluator.get_n_splits(table[0]) == evaluator.get_n_splits(table[0])
+
+
+def test_a_support_vector_machine_needs_trust(path, table):
+    save(model := quick(SVC()).fit(*table), path)
+    with pytest.raises(TypeError, match=r"--trust sklearn\.svm\._classes\.SVC"):
+        load(path)
+    loaded = load(path, trusted=["sklearn.svm._classes.SVC"])
+    assert np.array_equal(loaded.predict(table[0]), model.predict(table[0]))
+
+
+def test_neighbours_with_a_label_out_of_range_are_refused(path, table):
+    save(quick(KNeighborsClassifier(algorithm="brute", p=1)).fit(*table), path)
+    spoil(path, lambda array: array + 10**9 * (array.shape == (200,) and array.dtype.kind == "i"))
+    with pytest.raises(ValueError, match="index that is out of range"):
+        load(path)
 
 
 def test_other_predictions_on_load_name_the_version_to_install(saved):
     def as_if_from_another_version(manifest):
-        manifest["versions"]["scikit-learn"] = "1.0"
+        manifest["versions"] |= {"recla": "0.0.1", "scikit-learn": "1.0"}
         manifest["probe"]["answers"][0] += 1
 
     change_manifest(saved, as_if_from_another_version)
-    with pytest.raises(ValueError, match=r"no longer predicts.*Install scikit-learn==1\.0"):
+    with pytest.raises(ValueError, match=r"with RECLA 0\.0\.1 from its clone, scikit-learn 1\.0"):
         load(saved)
 
 
 def test_a_newer_format_is_called_so(saved):
-    change_manifest(saved, lambda each: each.update(format=2, versions={"recla": "9.0"}))
-    with pytest.raises(ValueError, match=r"newer format.*Install recla 9\.0"):
+    change_manifest(saved, lambda each: each.update(format=99, versions={"recla": "9.0"}))
+    with pytest.raises(ValueError, match=r"newer format.*RECLA 9\.0 or later.*clone"):
         load(saved)
 
 
@@ -146,37 +225,37 @@ def test_a_damaged_file_is_called_so(saved, damage):
 @pytest.mark.parametrize(
     ("learner", "field", "wrong"),
     [
-        ("forest", "left_child", 10**6),
-        ("forest", "right_child", 0),
-        ("forest", "feature", 4),
-        ("forest", "feature", -5),
-        ("boosting", "left", 10**6),
-        ("boosting", "feature_idx", 5),
+        (RandomForestClassifier(3), "left_child", 10**6),
+        (RandomForestClassifier(3), "right_child", 0),
+        (RandomForestClassifier(3), "feature", 4),
+        (RandomForestClassifier(3), "feature", -5),
+        (HistGradientBoostingClassifier(max_iter=3), "left", 10**6),
+        (HistGradientBoostingClassifier(max_iter=3), "feature_idx", 4),
     ],
 )
 def test_a_tree_with_an_index_out_of_range_is_refused(learner, field, wrong, table, path):
-    def spoil(name, content):
-        if not name.endswith(".npy"):
-            return content
-        array = np.load(io.BytesIO(content))
+    def change(array):
         if field in (array.dtype.names or ()):
             array[field][0] = wrong
-        np.save(buffer := io.BytesIO(), array)
-        return buffer.getvalue()
+        return array
 
-    save(quick(learner).fit(*table), path)
-    rewrite(path, spoil)
+    save(quick(learner, n_intervals=2).fit(*table), path)
+    load(path)
+    spoil(path, change)
     with pytest.raises(ValueError, match="index that is out of range"):
         load(path)
 
 
-@pytest.mark.parametrize("learner", ["tree", "ordinal_forest"])
-@pytest.mark.parametrize(("field", "wrong"), [("left", 10**6), ("feature", 10**6), ("feature", -5)])
-def test_trees_of_plain_arrays_are_checked_too(learner, field, wrong, table, path):
-    model = quick(learner).fit(*table)
-    nodes = model.learner_.model_ if learner == "tree" else model.learner_.trees_[-1]
-    getattr(nodes, field)[0] = wrong
-    save(model, path)
+@pytest.mark.parametrize("learner", ["tree", "ordinal_forest", "forest", "boosting"])
+@pytest.mark.parametrize("wrong", [10**6, -5])
+def test_trees_of_plain_arrays_are_checked_too(learner, wrong, table, path):
+    def change(array):
+        if (array == -1).any():  # A tree's children or features.
+            array[0] = wrong
+        return array
+
+    save(quick(learner).fit(*table), path)
+    spoil(path, change)
     with pytest.raises(ValueError, match="index that is out of range"):
         load(path)
 
@@ -184,7 +263,7 @@ def test_trees_of_plain_arrays_are_checked_too(learner, field, wrong, table, pat
 def test_a_type_that_is_not_trusted_is_not_even_imported(saved, tmp_path, monkeypatch):
     (tmp_path / "stranger.py").write_text("class Tree: pass")
     monkeypatch.syspath_prepend(tmp_path)
-    ours = b'"__class__": "tree", "__module__": "recla"'
+    ours = b'"__class__": "Record", "__module__": "recla"'
     theirs = b'"__class__": "Tree", "__module__": "stranger"'
     rewrite(saved, lambda name, content: content.replace(ours, theirs))
     with pytest.raises(TypeError, match=r"--trust stranger\.Tree"):
