@@ -206,8 +206,9 @@ def _build(
     if untrusted:
         flags = " ".join(f"--trust {shlex.quote(printable(name))}" for name in untrusted)
         raise TypeError(
-            f"{path} holds types that aren't trusted, since they run their own code on what the file "
-            f"holds. If you trust them and the file, pass {flags}, or in Python, trusted={untrusted}."
+            f"{path} holds types that aren't trusted, since they run their own code on what the "
+            f"file holds. If you trust them and the file, pass {flags}, or in Python, "
+            f"trusted={untrusted}."
         )
     with _damage(path, changed), warnings.catch_warnings():
         if probe:  # It tells more than a comparison of version numbers.

@@ -40,7 +40,8 @@ LAYOUTS = {
     # The estimators
     "ReclaRegressor": _component(
         "recla_core.regressor.ReclaRegressor",
-        f"{_REGRESSOR} intervals target_classes encoder learner decoder blur trials best_trial baseline_score node_errors",
+        f"{_REGRESSOR} intervals target_classes encoder learner decoder blur "
+        "trials best_trial baseline_score node_errors",
     ),
     "ReclaEnsemble": _component(
         "recla_core.ensemble.estimator.ReclaEnsemble",
@@ -71,7 +72,8 @@ LAYOUTS = {
     "SetCalibration": _value("recla_core.distributions.sets.SetCalibration", "coverages"),
     "Trial": _value(
         "recla_core.search.trial.Trial",
-        "splitter search intervals score fold_scores interval_errors complete seconds point setting failure",
+        "splitter search intervals score fold_scores interval_errors "
+        "complete seconds point setting failure",
     ),
     # New rows
     "Backtest": _value(
