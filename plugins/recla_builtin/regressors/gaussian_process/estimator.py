@@ -15,8 +15,8 @@ from recla_core import Floats
 
 LONG = 10_000
 """A table with fewer rows has less to teach, so it takes fewer steps, by the square root."""
-ROWS_PER_STEP = 80
-"""Tuning draws on a sample of this many rows for each step, so its cost has a bound."""
+TUNING_ROWS = 30_000
+"""Tuning draws on a sample of at most this many rows, so that its cost has a bound."""
 FEW_STEPS = 40
 """Enough for the columns that matter to stand out: screening takes these, and tuning at least."""
 LIGHTEST = 1e-9
@@ -98,7 +98,7 @@ class GaussianProcess(Centre):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         random = check_random_state(self.random_state)
         X, y, weights, self.scatter_ = _merge_repeats(X, y, weights, random)
-        few_steps, sample = min(self.n_steps, FEW_STEPS), slice(ROWS_PER_STEP * self.n_steps)
+        few_steps, sample = min(self.n_steps, FEW_STEPS), slice(TUNING_ROWS)
         n_steps = max(few_steps, int(self.n_steps * min(1, len(y) / LONG) ** 0.5))
         self.columns_, scales = choose_columns(
             X[sample], y[sample], weights[sample], few_steps, random

@@ -53,6 +53,7 @@ class Posterior(DropsCaches):
             coefficients = cho_solve(_factor(places, space.variances, noises), z)
             return cls(space, warped, noises, coefficients, None, n_neighbours)
         coefficients = _fit_broadly(places, space.variances, z, noises, -(-max_rows // POINT_SHARE))
+        warped = warped.astype(np.float32)  # This is most of a saved model.
         broad = cls(space, warped, noises, coefficients, None, n_neighbours)
         return attrs.evolve(broad, leftovers=z - broad._sum_kernels(warped, np.float32))
 

@@ -19,11 +19,11 @@ FEW_ROWS = 1000
 """At this many rows, the likelihood and the leave-one-out error count the same."""
 FIRST_VARIANCES = np.array([0.1, 0.4, 0.6, 0.1, 0.1])
 """The kernel's and the noise's, for a standardised target."""
-RATES = dict(scales=0.1, mixing=0.02, bends=0.1, spreads=0.025, trend=0.04, variances=0.1)
+RATES = dict(scales=0.1, mixing=0.02, bends=0.1, spreads=0.025, trend=0.02, variances=0.1)
 """The size of a step for each of the `Parameters`, in a descent of `USUAL_STEPS`."""
 USUAL_STEPS = 300
 """A shorter descent takes longer steps, by the cube root."""
-PRECISIONS = dict(scales=1, mixing=8, bends=2, spreads=4, trend=0.4, variances=0.02)
+PRECISIONS = dict(scales=1, mixing=8, bends=2, spreads=2, trend=0.4, variances=0.02)
 """Of the priors. Those of the mixing, the spreads and the trend are for each column."""
 SMOOTHNESS = 5
 """A curve's change from one piece to the next is held this much tighter than the piece."""
