@@ -101,6 +101,12 @@ def test_the_broad_fit_alone_finds_a_smooth_function():
     assert np.std(attrs.evolve(ours, leftovers=None).mean(6 * new) - truth) < truth.std() / 4
 
 
+def test_neighbours_do_not_repeat_what_is_only_noise():
+    X, y = waves(1000)[0], np.random.default_rng(1).normal(size=1000)
+    ours = Posterior.given(unwarped(3), 6 * X, y, np.ones(1000), max_rows=10, n_neighbours=20)
+    assert ours.mean(6 * waves(200, seed=2)[0]).std() < 0.2
+
+
 @pytest.mark.parametrize("n_columns", [15, 180])
 def test_the_process_finds_the_columns_that_matter(n_columns):
     X, y = make_friedman1(600, n_columns, noise=0.5, random_state=0)

@@ -17,8 +17,10 @@ LONG = 10_000
 """A table with fewer rows has less to teach, so it takes fewer steps, by the square root."""
 TUNING_ROWS = 30_000
 """Tuning draws on a sample of at most this many rows, so that its cost has a bound."""
-FEW_STEPS = 40
-"""Enough for the columns that matter to stand out: screening takes these, and tuning at least."""
+SCREENING_SHARE = 1 / 6
+"""Screening a wide table takes this share of the steps, as it tunes only a scale a column."""
+FEW_STEPS = 30
+"""Neither stage is cut below this, which the columns that matter need to stand out."""
 LIGHTEST = 1e-9
 """A smaller weight, as a share of the mean, counts as this, so that every noise is finite."""
 
@@ -98,17 +100,20 @@ class GaussianProcess(Centre):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         random = check_random_state(self.random_state)
         X, y, weights, self.scatter_ = _merge_repeats(X, y, weights, random)
-        few_steps, sample = min(self.n_steps, FEW_STEPS), slice(TUNING_ROWS)
-        n_steps = max(few_steps, int(self.n_steps * min(1, len(y) / LONG) ** 0.5))
+        sample = slice(TUNING_ROWS)
         self.columns_, scales = choose_columns(
-            X[sample], y[sample], weights[sample], few_steps, random
+            X[sample], y[sample], weights[sample], self._count_steps(SCREENING_SHARE), random
         )
         X = X[:, self.columns_]
-        space = tune(Problem(X[sample], y[sample], weights[sample], scales), n_steps, random)
+        problem = Problem(X[sample], y[sample], weights[sample], scales)
+        space = tune(problem, self._count_steps(min(1, len(y) / LONG) ** 0.5), random)
         self.posterior_ = Posterior.given(space, X, y, weights, self.max_rows, self.n_neighbours)
 
     def _predict(self, X: Floats) -> Floats:
         return self.posterior_.mean(X[:, self.columns_])
+
+    def _count_steps(self, share: float) -> int:
+        return max(int(share * self.n_steps), min(self.n_steps, FEW_STEPS))
 
 
 def _merge_repeats(

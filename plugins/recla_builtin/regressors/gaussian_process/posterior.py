@@ -15,6 +15,8 @@ ENTRIES = 2**15
 """Entries of the kernel to make at once: few enough to stay in the processor's cache."""
 POINT_SHARE = 10
 """A broad fit has `max_rows` over this many points, and is fitted to twice `max_rows` rows."""
+TRIAL_ROWS = 1000
+"""Enough to estimate one factor, at a cost of about a thousandth of the squared error."""
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -30,7 +32,8 @@ class Posterior(DropsCaches):
     coefficients : ndarray of shape (n_points,)
         Of the kernels at the first rows. If every row has one, the process is exact.
     leftovers : ndarray of shape (n_rows,), or None if the process is exact
-        What the trend and the sum of kernels leave of each target, over the row's amplitude.
+        What the trend and the sum of kernels leave of each target, over the row's amplitude,
+        and shrunk as far as it is noise.
     n_neighbours : int
     """
 
@@ -55,7 +58,14 @@ class Posterior(DropsCaches):
         coefficients = _fit_broadly(places, space.variances, z, noises, -(-max_rows // POINT_SHARE))
         warped = warped.astype(np.float32)  # This is most of a saved model.
         broad = cls(space, warped, noises, coefficients, None, n_neighbours)
-        return attrs.evolve(broad, leftovers=z - broad._sum_kernels(warped, np.float32))
+        leftovers = z - broad._sum_kernels(warped, np.float32)
+        # Where the broad fit leaves only noise, neighbours would repeat it. So their correction
+        # counts by as much as it is borne out on rows that are left out in turn.
+        trial = slice(-TRIAL_ROWS, None)
+        guesses = broad._ask_neighbours(warped[trial], leftovers, skip=1)[0]
+        scales = weights[trial] * amplitudes[trial] ** 2 * guesses
+        share = scales @ leftovers[trial] / max(scales @ guesses, np.finfo(float).eps)
+        return attrs.evolve(broad, leftovers=np.clip(share, 0, 1) * leftovers)
 
     def mean(self, X: Floats) -> Floats:
         """Return the expected target of each row."""
@@ -81,11 +91,14 @@ class Posterior(DropsCaches):
             ]
         )
 
-    def _ask_neighbours(self, warped: Floats, values: Floats) -> Floats:
-        """Return the mean of `values` at each row, and the variance that this explains."""
+    def _ask_neighbours(self, warped: Floats, values: Floats, skip: int = 0) -> Floats:
+        """Return the mean of `values` at each row, and the variance that this explains.
+
+        The nearest `skip` rows have no say.
+        """
         variances, answers = self.space.variances, []
         for part in chunks(warped, _n_at_once(self.n_neighbours**2)):
-            nearest = self._neighbours.nearest(part, self.n_neighbours)
+            nearest = self._neighbours.nearest(part, self.n_neighbours + skip)[:, skip:]
             places, own = self.space.places(self.warped[nearest]), self.space.places(part[:, None])
             among = Kernel.between(places, places, variances, np.float32)
             towards = Kernel.between(own, places, variances).matrix()[:, 0]
