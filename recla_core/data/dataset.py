@@ -137,7 +137,7 @@ def check_alignment(X: Any, **others: Any) -> None:
 
 def _sample_repeats(data: Dataset) -> bool:
     """Say whether a tenth of a sample repeats, as it does if the distinct rows are few."""
-    size = min(len(data), int(20 * len(data) ** 0.5))
+    size = min(len(data), int(10 * len(data) ** 0.5))
     sample = np.random.default_rng(0).choice(len(data), size, replace=False)
     return len(np.unique(hash_rows(data.rows[sample]))) < 0.9 * size
 

@@ -169,8 +169,8 @@ class Explains(DropsCaches):
         check_is_fitted(self, "schema_")
         if self.reference_ is None:
             raise NotFittedError(
-                "This model was saved by RECLA 0.1.0, which kept no typical row to explain from. "
-                "Fit it again."
+                "This model keeps no reference rows to explain from, as none that RECLA 0.1.0 "
+                "saved does. Fit it again."
             )
         return Explainer(self._points, self.schema_, self.reference_)
 

@@ -15,7 +15,7 @@ from recla_core.plots.predictions import COVERAGES, central_intervals, check_act
 from recla_core.threshold import ThresholdCurve
 from recla_core.threshold.labels import positive_rows
 from recla_core.threshold.objectives import MEASURES
-from recla_core.threshold.scoring import split_rows
+from recla_core.threshold.scoring import dated, split_rows
 
 COVERAGE = 0.9
 COUNTS = ("true_positives", "false_negatives", "false_positives", "true_negatives")
@@ -131,14 +131,21 @@ def check_by_refitting(model: Any, X: Any, y: ArrayLike, **by_row: ArrayLike | N
     check_alignment(X, y=y, **by_row)
     labelled, target = is_classifier(model), np.asarray(y).ravel()
     numbers = positive_rows(y, model.classes_, model.pos_label_) if labelled else target
-    data = check_dataset(X, numbers, groups=by_row.get("groups"), raw=model.schema_.raw)
-    folds = (split_rows if labelled else make_folds)(
-        model.evaluator, data, draw_seed(model.random_state)
+    time, seed, copy = getattr(model, "time", None), draw_seed(model.random_state), clone(model)
+    data = check_dataset(
+        X, numbers, groups=by_row.get("groups"), raw=model.schema_.raw, trusted=time
     )
+    if labelled:
+        folds = split_rows(model.evaluator, data, seed)
+    else:
+        data = dated(data, model.evaluator, time)
+        folds = make_folds(model.evaluator, data, seed)
+    if time == "auto" and data.times is None:
+        copy.set_params(time=None)  # These folds hold out no later period, so backtests would idle.
     parts, tried = [], np.arange(0)
     for train, test in folds[::-1][:MOST_REFITS]:
         given = {name: np.asarray(each)[train] for name, each in by_row.items() if each is not None}
-        refitted = clone(model).fit(rows_at(X, train), target[train], **given)
+        refitted = copy.fit(rows_at(X, train), target[train], **given)
         parts.append(check_on(refitted, target[train], rows_at(X, test), target[test]).answers)
         tried = np.r_[tried, test]
         columns = zip(*(attrs.astuple(each) for each in parts), strict=True)

@@ -77,7 +77,9 @@ def _backtest(summary: Summary) -> Section:
         f"{later['end']} gets a range that is widened to match; without that, it held for "
         f"{percent(later['coverage_before'])}. No range covers a change that the past never showed."
     )
-    kinds = {"Same period": summary["cross_validated"], "Later dates (backtests)": later}
+    is_refitted = summary.get("held_out", {}).get("n_refits")
+    usual = summary["held_out" if is_refitted else "cross_validated"]
+    kinds = {"Same period": usual, "Later dates (backtests)": later}
     rows = [
         [name, number(each["mae"]), percent(each["coverage"]), number(each["mean_width"])]
         for name, each in kinds.items()
@@ -118,7 +120,7 @@ def _intervals(summary: Summary) -> Section:
     intervals, spread = summary["intervals"], _spread(summary)
     text = f"{summary['target']} is cut into {counted(len(intervals), 'interval')}"
     if len(intervals) > MOST_INTERVALS_LISTED:
-        cuts = ", ".join(each["label"][1:].partition(",")[0] for each in intervals[1:])
+        cuts = "; ".join(number(cut, spread) for cut in summary["cuts"])
         return Section("Chosen intervals", f"{text}, at {cuts}.")
     rows = [
         [each["label"], f"{each['n_rows']:,}", number(each["median"], spread)] for each in intervals

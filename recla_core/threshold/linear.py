@@ -8,6 +8,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from recla_core.arrays import Floats, Integers
 from recla_core.threshold.least_squares import LeastSquares
 
+LEAST_VARIANCE = 1e-3
+"""With less than this share left in some direction, the short cut would lose digits."""
+
 
 class LeastSquaresRegressor(RegressorMixin, BaseEstimator):
     """Least squares with an intercept, on rows that are already checked and encoded."""
@@ -39,12 +42,15 @@ def shift_without(
     if np.ptp(roots):  # The first root is taken out below, so equal weights need no pass here.
         rows /= roots[:, None] / roots[0]
     # Whitening the cross-products costs far less than whitening the rows.
-    whitening = np.pad(solver.whitening * solver.units[:, None], (0, 1))
+    whitening = np.zeros(np.add(solver.whitening.shape, 1))
+    whitening[:-1, :-1] = solver.whitening * solver.units[:, None]
     whitening[-1, -1] = 1  # The intercept's.
     whitening /= roots[0]
-    others = np.eye(whitening.shape[1]) - whitening.T @ (rows.T @ rows) @ whitening
-    variances, axes = np.linalg.eigh(others)
-    if variances[0] < 1e-3:
+    identity = np.eye(whitening.shape[1])
+    others = identity - whitening.T @ (rows.T @ rows) @ whitening
+    try:  # This fails just where some direction has less than that share of its variance left.
+        np.linalg.cholesky(others - LEAST_VARIANCE * identity)
+    except np.linalg.LinAlgError:
         return None
-    step = axes @ ((roots * residuals[test]) @ rows @ whitening @ axes / variances)
+    step = np.linalg.solve(others, (roots * residuals[test]) @ rows @ whitening)
     return rows @ (whitening @ -step) / roots

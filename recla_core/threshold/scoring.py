@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import attrs
 import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
@@ -11,8 +12,9 @@ from recla_core.arrays import Floats, Integers, Rows, check_numbers, take
 from recla_core.data.dataset import Dataset
 from recla_core.data.encoding import Encoder
 from recla_core.fitting.crossfit import cross_fit
-from recla_core.fitting.folds import Split, make_folds, with_max_rows
+from recla_core.fitting.folds import Split, make_folds, takes_time, with_max_rows
 from recla_core.fitting.learning import class_probabilities, fit_estimator
+from recla_core.fitting.novelty.future import find_time, times_in
 from recla_core.hooks.components import resolve, seeded
 from recla_core.hooks.contracts import ProbabilisticLearner, implements
 from recla_core.hooks.errors import blaming
@@ -36,7 +38,17 @@ def resolve_regressor(choice: Any, seed: int) -> Any:
 
 def split_rows(choice: Any, data: Dataset, seed: int) -> list[Split]:
     """Make folds by class. An evaluator given by name uses every row, as a class may be rare."""
-    return make_folds(with_max_rows(choice, None), data, seed, data.y.astype(np.intp))
+    return make_folds(
+        with_max_rows(choice, None), dated(data, choice), seed, data.y.astype(np.intp)
+    )
+
+
+def dated(data: Dataset, evaluator: Any, time: str | None = "auto") -> Dataset:
+    """Give the rows their times, if the evaluator goes by them and the table has any."""
+    if not takes_time(resolve("evaluator", evaluator)):
+        return data
+    position = find_time(typed := data.typed(), time)
+    return data if position is None else attrs.evolve(data, times=times_in(typed.rows, position))
 
 
 def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:
