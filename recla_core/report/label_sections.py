@@ -120,7 +120,7 @@ def _division(summary: Summary, division: Summary) -> Section:
         column or "Probability",
         "Rows",
         "Mean probability",
-        f"Share of {summary['positive']}",
+        f"Actually {summary['positive']}",
     ]
     header += ["Recall", "Precision"] if column else []
     text = "A marked group is further off than chance explains."

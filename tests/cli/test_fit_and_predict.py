@@ -97,6 +97,21 @@ def test_predict_explains_each_row_by_its_reasons_and_rules(learner, rule):
     assert rule in hill["rules"] + dale["rules"]
 
 
+def test_a_time_column_gets_both_errors_labelled_unless_it_is_turned_off(frame):
+    years = 2000 + np.arange(200) // 10
+    dates = pl.Series([f"{year}-06-01" for year in years])
+    drifting = frame.with_columns(Year=years, day=dates, y=frame["y"] + 5.0 * (years - 2000))
+    drifting.write_csv("t.csv")
+    summary = json.loads(recla(f"{QUICK} --intervals 20 --drop day --time year --json").stdout)
+    assert summary["backtest"]["column"] == "Year"
+    assert summary["backtest"]["mae"] > 2 * summary["cross_validated"]["mae"]
+    printed = " ".join(recla(f"{QUICK} --folds 2 --report r.html").stdout.split())
+    for text in (printed, Path("r.html").read_text("utf-8")):
+        assert "On held-out rows from the same period, predictions of y are off by" in text
+        assert "in backtests on later dates, predictions are off by" in text
+    assert "backtest" not in recla(f"{QUICK} --no-time").stdout
+
+
 def test_components_take_options_and_a_file_needs_no_header(frame):
     frame.write_csv("t.csv", include_header=False)
     options = "--learner knn,n_neighbors=9 --decoder uniform --evaluator cv,max_rows=90 --folds 3"

@@ -190,6 +190,15 @@ def test_the_default_regressor_has_no_options_to_set():
         ThresholdClassifier().set_params(regressor__alpha=1)
 
 
+def test_folds_in_time_follow_a_date_column_whatever_the_order_of_the_rows(rows):
+    X = pd.DataFrame({"x": rows[0][:, 0], "day": pd.date_range("2020-01-01", periods=200)})
+    order = np.random.default_rng(0).permutation(200)
+    model = ThresholdClassifier(threshold="f1", evaluator="time_series")
+    expected = model.fit(X, rows[1]).curve_.scores
+    found = model.fit(X.iloc[order], rows[1][order]).curve_.scores
+    np.testing.assert_allclose(found, expected, atol=1e-8)
+
+
 def test_tuning_counts_every_row_of_a_large_table():
     X = np.random.default_rng(0).normal(size=(60_000, 1))
     assert ThresholdClassifier(threshold="f1").fit(X, X[:, 0] > 2).curve_.total == 60_000
