@@ -80,11 +80,6 @@ def _search(
     if is_sparse:
         owners = work.owners
         _by_column(ranks, terms, rows, starts, owners, values, total)
-    # More cuts than this would cost a small node more than its rows do.
-    n_cuts = min(limits.max_cuts, int(2 * len(rows) ** 0.5) + 1)
-    # Rows take turns among a bin's slots, since additions to one place must wait for each other.
-    n_slots = SLOTS if n_cuts <= SLOTS and len(rows) > 8 * SLOTS * n_cuts else 1
-    stride = n_slots * width
     best, n_tried, n_drawn, reach = -1.0, 0, 0, 0
     while True:
         if n_tried < limits.n_columns and n_drawn < len(columns):
@@ -110,6 +105,11 @@ def _search(
         if low == high:
             continue
         n_tried += 1
+        # More cuts than this would cost more than the stored cells do.
+        n_cuts = min(limits.max_cuts, int(2 * np.sqrt(stop - first)) + 1)
+        # Rows take turns among a bin's slots, since additions to one place must wait for each other.
+        n_slots = SLOTS if n_cuts <= SLOTS and stop - first > 8 * SLOTS * n_cuts else 1
+        stride = n_slots * width
         # The cuts are evenly spaced from `low` to `high`, at a random offset.
         scale, offset = n_cuts / (high - low), (_random(state) + 0.5) / 2**BITS
         for at in range((n_cuts + 1) * stride):
