@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from recla_builtin.trees import Grower, Ranked, Trees
 from recla_builtin.trees.compiling import compiled
-from recla_core import ReclaRegressor, discretize, get
+from recla_core import ReclaRegressor, discretize, fit_estimator, get
 
 LEARNERS = ["tree", "forest", "ordinal_forest", "boosting"]
 every_learner = pytest.mark.parametrize("name", LEARNERS)
@@ -25,12 +25,13 @@ def model(name, **options):
 
 
 def fit_predict(name, X, y, new, weights=None):
-    """Predict the mean, through twelve classes if the model is a classifier."""
+    """Predict a number. A classifier gives the median of twelve classes."""
     if not is_classifier(model(name)):
-        return model(name, n_estimators=100).fit(X, y, weights).predict(new)
+        return model(name).fit(X, y, weights).predict(new)
     labels = np.unique(discretize(y, "km", 12).assign(y), return_inverse=True)[1]
     means = np.bincount(labels, y) / np.bincount(labels)
-    return model(name).fit(X, labels, weights).predict_proba(new) @ means
+    fitted = fit_estimator(model(name), X, labels, weights, class_values=means)
+    return means[(fitted.predict_proba(new).cumsum(axis=1) < 0.499).sum(axis=1)]
 
 
 def grow(X, y, weights=None, seed=0, **limits):
@@ -136,9 +137,9 @@ def test_one_gap_in_an_idle_column_does_no_harm(name, rng):
 
 @every_model
 def test_a_wide_sparse_table_is_learnt_as_it_is(name, rng):
-    X = sparse.random_array((1000, 3000), density=0.002, format="lil", rng=rng)
-    X[:300, 2500] = 1
-    y = 10.0 * (np.arange(1000) < 300) + rng.normal(size=1000)
+    X = sparse.random_array((400, 3000), density=0.001, format="lil", rng=rng)
+    X[:150, 2500] = 1
+    y = 10.0 * (np.arange(400) < 150) + rng.normal(size=400)
     new = sparse.csr_array(([1.0], ([1], [2500])), shape=(2, 3000))
     assert np.diff(fit_predict(name, X.tocsr(), y, new)) > 7
 

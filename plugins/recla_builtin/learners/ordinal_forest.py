@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils import Tags
 
 from recla_builtin.learners.ordered import Array, OrderedClassifier
+from recla_builtin.learners.ranked import standardise
 from recla_builtin.trees import Grower, Ranked, Tree, VotingTrees, generator
 from recla_builtin.trees.limits import check_counts, columns_in_split, rows_in_leaf
 
@@ -18,8 +19,8 @@ class OrdinalForest(OrderedClassifier):
     """A forest whose splits respect the order of the classes, and whose leaves count them.
 
     Each tree draws its own cuts, equal-count or equal-width at a random offset, and learns all
-    the labels ``y > cut`` together. So it splits on changes of spread and shape, not only of
-    the mean, and its cost hardly grows with the number of classes.
+    the labels ``y > cut`` together with the classes' values. So it splits on changes of
+    spread and shape, not only of the mean, and its cost hardly grows with the number of classes.
 
     Parameters
     ----------
@@ -66,10 +67,14 @@ class OrdinalForest(OrderedClassifier):
         random, (n_rows, n_columns) = generator(self.random_state), data.X.shape
         min_rows = rows_in_leaf(self.min_samples_leaf, n_rows) * (1 + n_rows // ROWS_PER_GROWTH)
         n_tried = columns_in_split(self.max_features or round(4 * n_columns**0.5), n_columns)
+        shares = np.diff(self.shares_upto_, prepend=0)
+        # The values count as much as all the cuts, so that a few far rows are split off early.
+        values = standardise(self.class_values_, shares)
         for index in range(self.n_estimators):
             steps = (np.arange(self.n_cuts) + random.uniform()) / self.n_cuts
-            cuts = self._cuts_at(steps, width_share=index % 2)
+            above = np.arange(len(shares))[:, None] > self._cuts_at(steps, width_share=index % 2)
+            codes = np.c_[standardise(above, shares), values]
             grower = Grower(
-                data, len(cuts), random, min_rows=min_rows, n_columns=n_tried, max_cuts=1
+                data, codes.shape[1], random, min_rows=min_rows, n_columns=n_tried, max_cuts=1
             )
-            yield grower.grow(labels[:, None] > cuts, weights)
+            yield grower.grow(codes[labels], weights)

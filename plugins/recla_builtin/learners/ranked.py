@@ -32,3 +32,13 @@ class RankedClassifier(SharedWorkClassifier):
         return self._answer(
             self.model_, validate_data(self, X, reset=False, **self._input_format())
         )
+
+
+def standardise(codes: Floats, shares: Floats) -> Floats:
+    """Give the classes' numbers, over rows in these `shares`, a mean of 0 and a variance of 1.
+
+    With several numbers for each class, their variances add up to 1.
+    """
+    centred = codes - shares @ codes
+    centred /= np.abs(centred).max() or 1  # So that no square overflows.
+    return centred / (np.sqrt(np.sum(shares @ centred**2)) or 1)

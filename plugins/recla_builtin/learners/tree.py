@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from recla_builtin.learners.ranked import RankedClassifier
+from recla_builtin.learners.ranked import RankedClassifier, standardise
 from recla_builtin.trees import Grower, Ranked, Shrinker, Tree, Trees, count_in_nodes, generator
 from recla_builtin.trees.limits import check_counts, rows_in_leaf
 from recla_builtin.trees.pairs import hidden_split
@@ -16,13 +17,15 @@ from recla_core import DropsCaches, Floats, Integers, Lookup, TreeNodes
 
 SHRINKAGES = (0.0, 1.0, 3.0, 8.0, 20.0, 50.0, 120.0, 300.0)
 USUAL_SHRINKAGE = 8.0
+VALUE_WEIGHT = 2.0
+"""Values outweigh order, so that a few far rows are split off before they are scattered."""
 
 
 class OrdinalTree(DropsCaches, RankedClassifier):
     """A classification tree for ordered classes.
 
-    Splits reduce the squared error of the labels ``y > cut``, so that confusing neighbours
-    costs less than confusing the two ends. Each step down the tree then counts by
+    Splits go by the classes' order and values, so that confusing neighbours costs less than
+    confusing the two ends. Each step down the tree then counts by
     ``n / (n + shrinkage)``, where ``n`` is the parent's number of rows.
 
     Parameters
@@ -63,12 +66,12 @@ class OrdinalTree(DropsCaches, RankedClassifier):
 
     def prepare(
         self, X_train: Any, X_test: Any, sample_weight: Floats | None = None
-    ) -> Callable[[Integers], Iterator[Lookup]]:
+    ) -> Callable[..., Iterator[Lookup]]:
         """Return a function from labels to the test rows' probabilities for each setting."""
         (data, weights), test = self._begin(X_train, sample_weight), Table.of(X_test)
 
-        def answer(labels: Integers) -> Iterator[Lookup]:
-            tree = self._grow(data, labels, weights)
+        def answer(labels: Integers, class_values: Floats | None = None) -> Iterator[Lookup]:
+            tree = self._grow(data, labels, weights, class_values)
             shrinker = Shrinker(
                 tree, count_in_nodes(tree, tree.leaves(data.table), labels, weights)
             )
@@ -78,12 +81,17 @@ class OrdinalTree(DropsCaches, RankedClassifier):
 
         return answer
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree on labelled rows, whose labels sort in the order of the classes."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, class_values: ArrayLike | None = None
+    ) -> Self:
+        """Grow the tree on labelled rows, whose labels sort in the order of the classes.
+
+        `class_values` holds the number that each class stands for, evenly spaced by default.
+        """
         X, labels, weights = self._check_training(X, y, sample_weight)
         shrinkage = USUAL_SHRINKAGE if self.shrinkage == "auto" else self.settings()[0]["shrinkage"]
         data, weights = self._begin(X, weights)
-        tree = self._grow(data, labels, weights)
+        tree = self._grow(data, labels, weights, class_values)
         leaves = tree.leaves(data.table)
         self.model_ = TreeNodes(
             *(each.astype(np.intp) for each in (tree.left, tree.right, tree.feature)),
@@ -106,9 +114,12 @@ class OrdinalTree(DropsCaches, RankedClassifier):
     def _answer(self, model: TreeNodes, view: Any) -> Floats:
         return model.probabilities.take(np.hstack([*self._trees.leaves(view)])[0], axis=0)
 
-    def _grow(self, data: Ranked, labels: Integers, weights: Floats) -> Tree:
+    def _grow(
+        self, data: Ranked, labels: Integers, weights: Floats, class_values: ArrayLike | None
+    ) -> Tree:
         check_counts(max_depth=self.max_depth, max_columns=self.max_columns)
-        targets, random = _ordinal_codes(labels.max() + 1)[labels], generator(self.random_state)
+        targets = _ordinal_codes(labels, weights, class_values)[labels]
+        random = generator(self.random_state)
         min_rows = rows_in_leaf(self.min_samples_leaf, len(labels))
         start = hidden_split(data, targets[:, 0], weights, random, min_rows)
 
@@ -125,12 +136,18 @@ class OrdinalTree(DropsCaches, RankedClassifier):
         return grow(columns=np.array(list(dict.fromkeys(in_order))[: self.max_columns]))
 
 
-def _ordinal_codes(n_classes: int) -> Floats:
-    """Place the classes so that squared distance is about the number of cuts between them.
+def _ordinal_codes(labels: Integers, weights: Floats, class_values: ArrayLike | None) -> Floats:
+    """Give each class two numbers, whose squared distances say how wrong a mix-up is.
 
-    These are the leading principal components of the labels ``y > cut``. Two keep three
-    quarters of their variance, and tell level from spread. More gave no better trees.
+    Two cosines, the leading principal components of the labels ``y > cut``, tell the level and
+    the spread. The classes' values join them, and the three are reduced to the best two.
     """
-    orders = np.arange(1, min(max(n_classes, 2), 3))
-    angles = np.pi * orders / max(n_classes, 2)
-    return np.cos(np.outer(np.arange(n_classes) + 0.5, angles)) / np.sin(angles / 2)
+    shares = np.bincount(labels, weights) / weights.sum()
+    n_classes = len(shares)
+    angles = np.pi * np.arange(1, 3) / max(n_classes, 2)
+    cosines = np.cos(np.outer(np.arange(n_classes) + 0.5, angles)) / np.sin(angles / 2)
+    values = np.arange(n_classes) if class_values is None else np.asarray(class_values, float)
+    if values.shape != shares.shape or not np.isfinite(values).all():
+        raise ValueError(f"class_values needs a number for each of {n_classes} classes.")
+    codes = np.c_[standardise(cosines, shares), VALUE_WEIGHT * standardise(values, shares)]
+    return codes @ np.linalg.eigh(codes.T * shares @ codes)[1][:, [-1, -2]]
