@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from recla_builtin.learners.base import SharedWorkClassifier
 from recla_builtin.trees import Ranked
@@ -20,18 +19,6 @@ class RankedClassifier(SharedWorkClassifier):
 
     def _scaled(self, X: Any) -> Any:
         return X
-
-    def prepare(self, X_train: Any, X_test: Any, sample_weight: Floats | None = None) -> Any:
-        """Rank a fold once, and return a function from labels to the test rows' probabilities."""
-        study = self._begin(X_train, sample_weight)
-        return lambda labels: self._answer(self._learn(study, labels), X_test)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """Return each row's probability of each class in ``classes_``."""
-        check_is_fitted(self, "model_")
-        return self._answer(
-            self.model_, validate_data(self, X, reset=False, **self._input_format())
-        )
 
 
 def standardise(codes: Floats, shares: Floats) -> Floats:

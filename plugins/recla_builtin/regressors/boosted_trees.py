@@ -17,10 +17,13 @@ ROUNDS_TIMES_ROOT_OF_ROWS = 40_000
 USUAL_COLUMNS = 25
 """If a split tries more columns than this, the table counts as that much longer."""
 FEWEST_ROUNDS, MOST_ROUNDS = 30, 1000
+"""Fewer trees can't converge at a safe rate, and more gain too little to keep."""
 TOTAL_RATE, LEAST_RATE, GREATEST_RATE = 25.0, 0.06, 0.4
 """The rates of all the trees add up to about enough for a table with little noise."""
 HELD_OUT_SHARE, FEWEST_HELD_OUT = 0.125, 5
+"""Fewer rows than that would stop by chance, so a tiny table gets all its trees."""
 SAMPLED_SHARE, MOST_SAMPLED = 0.6, 50_000
+"""The rows that choose one tree's splits. Samples make the trees differ, and bound their cost."""
 PENALTY = 2.0
 """A leaf's step is shrunk as if it had this many more rows, with no residual."""
 PATIENCE = 4.0
@@ -37,8 +40,8 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     n_estimators : int, optional
-        The most trees. By default `effort` times 40,000 over the root of the number of rows,
-        from 30 to 1,000.
+        The most trees. By default 40,000 over the root of the number of rows, up to 1,000, then
+        times `effort`, and at least 30.
     learning_rate : float, optional
         By default 25 over the most trees, from 0.06 to 0.4.
     max_depth : int, optional
@@ -121,43 +124,43 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
     def _extend(self, X: Any) -> Any:
         return X if self.contrasts_ is None else self.contrasts_.extend(X)
 
-    def _schedule(self, n_rows: int, n_tried: int) -> tuple[int, float]:
-        """Return the most trees, and their rate."""
-        size = n_rows * max(1, n_tried / USUAL_COLUMNS)
+    def _plan(self, data: Ranked, random: np.random.Generator) -> tuple[Grower, int, float]:
+        """Return the grower, the most trees, and their rate."""
+        usual = round(1.3 * data.n_columns**0.5)
+        n_tried = columns_in_split(self.max_features or usual, data.n_columns)
+        depth = self.max_depth or max(4, min(data.n_rows, MOST_SAMPLED).bit_length() - 4)
+        grower = Grower(
+            data, 1, random, min_rows=2, max_depth=depth, n_columns=n_tried, max_cuts=self.max_cuts
+        )
+        size = data.n_rows * max(1, n_tried / USUAL_COLUMNS)
         affordable = self.effort * min(ROUNDS_TIMES_ROOT_OF_ROWS / size**0.5, MOST_ROUNDS)
         n_rounds = self.n_estimators or max(FEWEST_ROUNDS, round(affordable))
         if self.learning_rate is None:
-            return n_rounds, min(max(TOTAL_RATE / n_rounds, LEAST_RATE), GREATEST_RATE)
+            return grower, n_rounds, min(max(TOTAL_RATE / n_rounds, LEAST_RATE), GREATEST_RATE)
         check_rate(self.learning_rate)
-        return n_rounds, self.learning_rate
+        return grower, n_rounds, self.learning_rate
 
     def _boost(self, data: Ranked, y: Floats, weights: Floats) -> tuple[list[Tree], list[Floats]]:
         """Return the trees, and the value of each node."""
-        random, n_rows = generator(self.random_state), len(y)
-        n_tried = columns_in_split(
-            self.max_features or round(1.3 * data.n_columns**0.5), data.n_columns
-        )
-        n_rounds, rate = self._schedule(n_rows, n_tried)
-        n_held = int(HELD_OUT_SHARE * n_rows)
-        held, kept = np.split(random.permutation(n_rows), [n_held * (n_held >= FEWEST_HELD_OUT)])
+        random, n_held = generator(self.random_state), int(HELD_OUT_SHARE * len(y))
+        held, kept = np.split(random.permutation(len(y)), [n_held * (n_held >= FEWEST_HELD_OUT)])
         kept_weights, kept = weights.copy(), np.sort(kept)
         kept_weights[held] = 0
         share = min(SAMPLED_SHARE, MOST_SAMPLED / len(kept))
-        grower = Grower(
-            data,
-            1,
-            random,
-            min_rows=2,
-            max_depth=self.max_depth or max(4, min(n_rows, MOST_SAMPLED).bit_length() - 4),
-            n_columns=n_tried,
-            max_cuts=self.max_cuts,
-        )
+        grower, n_rounds, rate = self._plan(data, random)
+        stumps: Grower | None = Grower(data, 1, random, min_rows=2, max_depth=1)
         trees: list[Tree] = []
         values: list[Floats] = []
         # `residuals` come from leaves that never saw the held-out rows; `final` from all rows.
         residuals, final, least_error, n_best = y.copy(), y.copy(), np.inf, 0
         while len(trees) < n_rounds and (len(trees) - n_best) * rate < PATIENCE:
-            tree = grower.grow(residuals[:, None], weights, kept[random.random(len(kept)) < share])
+            rows = kept[random.random(len(kept)) < share]
+            # While one split explains most of the error, as a rare flag can, each tree starts
+            # with it. Left to chance, its rows would be scattered before its column was drawn.
+            start = stumps and stumps.grow(residuals[:, None], weights, rows)
+            if start and 2 * start.root_gain <= weights[rows] @ residuals[rows] ** 2:
+                stumps = start = None
+            tree = grower.grow(residuals[:, None], weights, rows, start)
             leaves = tree.leaves(data.table)
             residuals -= rate * tree.means(leaves, residuals, kept_weights, PENALTY)[leaves]
             values.append(rate * tree.means(leaves, final, weights, PENALTY))

@@ -30,7 +30,7 @@ class Tree(NamedTuple):
     """A grown tree, with arrays as in `TreeNodes`.
 
     Each threshold lies between `below` and `above`, the nearest values among its node's rows.
-    `cut` is the same place as a rank.
+    The root's split is at the rank `root_cut`, and lessens the squared error by `root_gain`.
     """
 
     left: NDArray[np.int32]
@@ -39,7 +39,8 @@ class Tree(NamedTuple):
     threshold: Floats
     below: Floats
     above: Floats
-    cut: NDArray[np.int64]
+    root_cut: int
+    root_gain: float
 
     def leaves(self, X: Table) -> Integers:
         """Return each row's leaf."""
@@ -170,14 +171,20 @@ class Grower:
         own = (np.arange(len(terms)) if rows is None else rows).astype(np.uint32)
         nodes = np.zeros(2 * limits.max_leaves - 1, NODE)
         if start is not None:
-            nodes[["gain", "feature", "cut"]][0] = np.inf, start.feature[0], start.cut[0]
+            nodes[["gain", "feature", "cut"]][0] = np.inf, start.feature[0], start.root_cut
         nodes = nodes[: grow(self.data.ranks, terms, own, self.columns, limits, self.work, nodes)]
         left, right, feature = (nodes[name].copy() for name in ("left", "right", "feature"))
         below, above = X[nodes["below"], feature], X[nodes["above"], feature]
         # A random cut stays random between two values, so that many trees average to a slope.
         share = 0.5 if limits.sharpen else self.random.random(len(nodes))
         return Tree(
-            left, right, feature, between(below, above, share), below, above, nodes["cut"].copy()
+            left,
+            right,
+            feature,
+            between(below, above, share),
+            below,
+            above,
+            *nodes[["cut", "gain"]][0].item(),
         )
 
 

@@ -107,7 +107,7 @@ def _search(
         n_tried += 1
         # More cuts than this would cost more than the stored cells do.
         n_cuts = min(limits.max_cuts, int(2 * np.sqrt(stop - first)) + 1)
-        # Rows take turns among a bin's slots, since additions to one place must wait for each other.
+        # Rows take turns among a bin's slots, since additions to one place wait for each other.
         n_slots = SLOTS if n_cuts <= SLOTS and stop - first > 8 * SLOTS * n_cuts else 1
         stride = n_slots * width
         # The cuts are evenly spaced from `low` to `high`, at a random offset.
