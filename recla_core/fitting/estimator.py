@@ -109,14 +109,10 @@ class DistributionRegressor(RegressorMixin, TableEstimator):
         copy = self._quick_copy()
         # A part of the rows may be too little for a learner that suits them all.
         with suppress(ComponentError), warnings.catch_warnings(action="ignore"):
-            predicted = pooled(copy._fit(data.subset(train), seed))[1]
+            copy._fit(data.subset(train), seed)
             copy._remember_columns(data.schema, None)
             chunks = copy._split(take(data.rows, test))
-            bands = np.vstack([copy._distribution(chunk).quantile(BAND) for chunk in chunks])
-            # A weaker copy has wider intervals, which would hide an error that ours don't cover.
-            width = np.ptp(predicted.quantile(BAND), axis=1).mean()
-            share = min(1, self.held_out_["mean_width"] / width) if width else 1
-            return Misses(test, bands[:, [1]] + share * (bands - bands[:, [1]]))
+            return Misses(test, np.vstack([copy._distribution(c).quantile(BAND) for c in chunks]))
         return None
 
     def _quick_copy(self) -> Self:

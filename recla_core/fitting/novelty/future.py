@@ -19,7 +19,7 @@ HEAD_START = 0.3
 """The error grows in step with the horizon, from that of this share of the training period."""
 OTHER_WAY = 0.25
 """A drift can turn, so the side that the past spared gets this share of the other's error."""
-MARGIN = 1.4
+MARGIN = 1.6
 """Four backtests show only a few drifts, and the next is often larger than all of them. Where they
 show none, this multiplies nothing. All three numbers come from tests/benchmarks/future.py."""
 

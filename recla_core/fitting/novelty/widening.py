@@ -14,8 +14,6 @@ from recla_core.distributions.marginal import Marginal, has_few_values
 from recla_core.distributions.piecewise import Piecewise
 from recla_core.fitting.held_out import BAND
 
-MISS_RATE = 0.04
-"""On each side. A little under the 5% that is wanted, since the sizes are chosen in hindsight."""
 SIZES = np.r_[0, np.geomspace(1e-4, 3, 60)]
 """The sizes of error to try, over the worst miss."""
 NEGLIGIBLE = 0.25
@@ -54,7 +52,7 @@ def learn_error(bands: Floats, y: Floats, weights: Floats | None, shape: Floats)
     best = []
     for own, miss in zip(half_widths(bands).T, misses, strict=True):
         reach = np.hypot(own, sizes[:, None] * shape)
-        losses = np.average(reach + (miss - reach).clip(min=0) / MISS_RATE, 1, weights)
+        losses = np.average(reach + (miss - reach).clip(min=0) / BAND[0], 1, weights)
         best.append(sizes[losses.argmin()])
     return np.array(best)
 
