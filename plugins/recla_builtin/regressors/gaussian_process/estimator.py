@@ -126,7 +126,7 @@ def _merge_repeats(
     """
     weights = np.ones(len(y)) if weights is None else weights.clip(min=LIGHTEST)
     X, groups = np.unique(X, axis=0, return_inverse=True)
-    totals = np.bincount(groups, weights)
+    totals = np.bincount(groups, weights).astype(float)
     means = np.bincount(groups, weights * y) / totals
     scatter = np.average((y - means[groups]) ** 2, weights=weights)
     order = random.permutation(len(X))

@@ -32,7 +32,7 @@ class Kernel:
         a, b = np.einsum("...i,...i", A, A)[..., None], np.einsum("...i,...i", B, B)[..., None, :]
         left = np.concatenate([-2 * A, a, np.ones_like(a)], axis=-1)
         right = np.concatenate([B.mT, np.ones_like(b), b], axis=-2)
-        distances = (left @ right).astype(dtype, copy=False)
+        distances: Floats = (left @ right).astype(dtype, copy=False)
         np.sqrt(np.abs(distances, out=distances), out=distances)
         decays = -distances
         return cls(variances.tolist(), distances, np.exp(decays, out=decays))

@@ -38,7 +38,7 @@ def block_loss(
     section 5.4). The rows' values have the shape ``(n_blocks, block_size)``.
     """
     kernel = Kernel.between(places, places, variances, dtype)
-    roots = np.array([_inverse_root(each) for each in kernel.with_noise(noises)], dtype)
+    roots: Floats = np.array([_inverse_root(each) for each in kernel.with_noise(noises)], dtype)
     precision = roots.mT @ roots
     z = residuals / amplitudes
     solved, certainty = _times(precision, z), diagonal(precision)

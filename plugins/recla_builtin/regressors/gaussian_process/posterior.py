@@ -148,7 +148,9 @@ def _factor(places: Floats, variances: Floats, noises: Floats) -> tuple[Floats, 
 
 def _solve(covariance: Floats, values: Floats) -> Floats:
     _, solution, failed = lapack.dposv(covariance.T, values, lower=True)
-    return np.linalg.lstsq(covariance, values, rcond=JITTER)[0] if failed else solution
+    if failed:  # Rounding has beaten the noise.
+        solution = np.linalg.lstsq(covariance, values, rcond=JITTER)[0]
+    return solution
 
 
 def _n_at_once(entries_each: int) -> int:

@@ -1,9 +1,13 @@
 """The learnt space: a monotone warp of each column, and linear maps of the warped columns."""
 
+from typing import TypeVar
+
 import attrs
 import numpy as np
 
-from recla_core import Floats
+from recla_core import Floats, Integers
+
+Array = TypeVar("Array", Floats, Integers)
 
 N_PIECES = 16
 """Straight pieces in each column's curves. More gained nothing on the benchmark's tables."""
@@ -29,7 +33,7 @@ class Pieces:
         """Cut at quantiles, and also return a first warp, as the height of each ramp."""
         knots, shares = map(np.array, zip(*map(_cut, np.sort(X.T)), strict=True))
         uncentred = cls(knots, np.zeros_like(shares))
-        means = sum(uncentred.ramps(part).sum(axis=2) for part in chunks(X, CHUNK)) / len(X)
+        means = np.sum([uncentred.ramps(part).sum(2) / len(X) for part in chunks(X, CHUNK)], 0)
         # Midway between the standardised column and its ranks, which span 12**0.5 deviations.
         # The floor keeps ordinary values apart where a far code has squeezed them together.
         by_rank = shares * 12**0.5
@@ -108,6 +112,6 @@ class Space:
         return (warped.reshape(-1, warped.shape[-1]) @ self.maps).reshape(2, *warped.shape)
 
 
-def chunks(rows: Floats, size: int) -> list[Floats]:
+def chunks(rows: Array, size: int) -> list[Array]:
     """Split rows into runs of at most `size`."""
     return [rows[start : start + size] for start in range(0, len(rows), size)]
