@@ -49,11 +49,12 @@ def learn_error(bands: Floats, y: Floats, weights: Floats | None, shape: Floats)
     """Return the multiples of `shape`, downward and upward, that give the best interval score."""
     misses = (y - bands[:, 1]) * np.array([[-1], [1]])
     sizes = SIZES * np.abs(misses).max() / shape.mean()
-    best = []
+    # A side that misses no more than an honest one might, by two standard errors, needs none.
+    best, chance = [], BAND[0] + 2 * np.sqrt(BAND[0] * (1 - BAND[0]) / len(y))
     for own, miss in zip(half_widths(bands).T, misses, strict=True):
         reach = np.hypot(own, sizes[:, None] * shape)
         losses = np.average(reach + (miss - reach).clip(min=0) / BAND[0], 1, weights)
-        best.append(sizes[losses.argmin()])
+        best.append(sizes[losses.argmin()] if np.mean(miss > own) > chance else 0.0)
     return np.array(best)
 
 

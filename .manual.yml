@@ -1,15 +1,10 @@
 site_name: RECLA
 site_description: Regression through classification
-exclude_docs: "*.py"
 theme:
-  name: material
   font: false
 markdown_extensions:
   - tables
   - pymdownx.superfences
-validation:
-  omitted_files: warn
-  anchors: warn
 plugins:
   - search
   - mkdocstrings:
@@ -28,19 +23,28 @@ plugins:
 nav:
   - Quick start: index.md
   - The method: method.md
-  - Using it:
-      - What to choose: choosing.md
-      - Tables in Python: tables.md
-      - Distributions and intervals: distributions.md
+  - What to choose: choosing.md
+  - Models:
+      - Scorecards and rules: scorecard.md
+      - Trees: trees.md
       - The ensemble: ensemble.md
       - Thresholds: thresholds.md
+  - Your data:
+      - Tables in Python: tables.md
+      - Table files: table-files.md
+      - Repeated and new rows: rows.md
+      - Later dates: future.md
+  - Results:
+      - Distributions and intervals: distributions.md
+      - Explaining predictions: explaining.md
       - Plots and the report: plots.md
-      - The command line: command-line.md
       - Model files: model-files.md
-      - Coming from Weka: weka.md
+  - The command line: command-line.md
+  - Coming from Weka: weka.md
   - Extending it:
       - Writing a plugin: plugins.md
-      - The four contracts: contracts.md
+      - The contracts: contracts.md
+      - Recent methods: recent-methods.md
       - Comparing methods: comparing.md
   - Performance: performance.md
   - Architecture: architecture.md
