@@ -73,7 +73,7 @@ def draft_card(
         return Draft(card, np.zeros((1, len(points.LEVELS))), np.zeros(len(y)))
     rows, shares = screening.sample_rows(y, weights, MAX_SEARCH_ROWS)
     scales = Scales(y, weights, rows, shares)
-    columns, paired = screening.screen_columns(X[rows], scales.robust(), shares)
+    columns, paired = screening.screen_columns(X[rows], scales.normal_scores, shares)
     products = _choose_lines(
         screening.dense(X[rows][:, columns]),
         scales,
@@ -114,7 +114,7 @@ def _choose_lines(
     factors = [
         factor
         for each in dict.fromkeys(variables.values())
-        for factor in each.factors(scales.robust())
+        for factor in each.factors(scales.normal_scores)
     ]
     seeds = [
         each.middle() if isinstance(each, Number) else Bound((index,), low=0)

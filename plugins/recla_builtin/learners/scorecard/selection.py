@@ -1,206 +1,203 @@
-"""Choose a card's lines by least squares: add the best ones, drop the worst, move their numbers."""
+"""Choose a card's lines by least squares: add the best, drop the worst, and move their numbers.
+
+A line is a product of factors. Every vector here is multiplied by the root of the rows' weights.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from recla_builtin.learners.scorecard.scales import Scales
-from recla_builtin.learners.scorecard.variables import Factor, Variable
+from recla_builtin.learners.scorecard.variables import Factor, Variable, sides
 from recla_core import Bound, Floats, Ramp
 
 Product = tuple[Factor, ...]
 
 MAX_FACTORS = 3
-SPARE_LINES = 0.4
-DISCOUNT = 0.85
-MIN_ROWS = 5
-MIN_SHARE = 0.01
-MIN_NEW_SHARE = 1e-4
-LINE_COST = 10.0
-MOVE_COST = 1.5
-HUBER = 2.0
-SWEEPS = 1
-EARLY = 0
-RIDGE = 0.0
-SANDWICH = 0
+SPARE_LINES = 0.4  # The share of extra lines to grow, since later ones can replace earlier ones.
+MAX_PARENTS = 24
+DISCOUNT = 0.85  # On the gain of each further factor, since longer lines have more ways to be lucky.
+MIN_ROWS, MIN_SHARE = 5, 0.01  # That a line must cover. The share is for lines of several factors.
+MIN_NEW_SHARE = 1e-4  # Less of a line's squared length than this is lost in float32's rounding.
+MOVE_COST = 1.5  # In residual variances: what moving a number must gain.
+RIDGE = 1e-9  # Keeps a Gram matrix invertible if two lines coincide.
+LINE_COST = 1.5
+EARLY_COST = 1.0
+PRE = 0
 
 
 class Regression:
-    """Weighted least squares of a target on products of factors, with outliers pulled in."""
+    """The rows that the search sees, with each factor's values computed once."""
 
-    def __init__(self, X: Floats, scales: Scales, variables: dict[int, Variable]):
-        self.X, self.variables = X, variables
-        self.scales, self.root = scales, scales.root
-        self._columns: dict[Factor, Floats] = {}
+    def __init__(self, X: Floats, scales: Scales, variables: dict[int, Variable]) -> None:
+        self.X, self.scales, self.variables = X, scales, variables
+        # In residual variances. The more rows, the more lines to choose from, and the luckier.
+        self.line_cost = LINE_COST * np.log(len(X))
+        self._values: dict[Factor, Floats] = {}
 
-    def factor(self, factor: Factor) -> Floats:
+    def values(self, factor: Factor) -> Floats:
         """Return a factor's value for each row, from 0 to 1."""
-        if factor not in self._columns:
+        if factor not in self._values:
             size = abs(factor.stop - factor.start) if isinstance(factor, Ramp) else 1
-            self._columns[factor] = (factor(self.X) / size).astype(np.float32)
-        return self._columns[factor]
+            self._values[factor] = (factor(self.X) / size).astype(np.float32)
+        return self._values[factor]
 
     def column(self, product: Product) -> Floats:
         """Return the weighted product of some factors."""
-        column = self.root
+        column = self.scales.root
         for factor in product:
-            column = column * self.factor(factor)
+            column = column * self.values(factor)
         return column
 
-    def improve(self, product: Product, basis: Floats, residuals: Floats) -> Product:
+    def design(self, products: Sequence[Product]) -> tuple[Floats, Floats]:
+        """Return a row for the constant and for each product, and the target that suits them."""
+        design = np.array([self.column(each) for each in [(), *products]])
+        return design, self.scales.refit(_orthonormal(design))
+
+    def improve(self, product: Product, basis: Floats, residuals: Floats, cost: float) -> Product:
         """Move each factor's numbers while that pays, given an orthonormal basis of the rest."""
+        both = np.vstack([residuals, basis]).astype(np.float32).T
         for index in range(len(product)):
-            others = self.column(product[:index] + product[index + 1 :])
-            for _ in range(3):
+            others = self.column(product[:index] + product[index + 1 :]).astype(np.float32)
+            for _ in range(len(residuals).bit_length() // 2):
                 factor = product[index]
                 variants = [factor, *self.variables[factor.features[0]].variants(factor)]
-                columns = np.array([self.factor(each) for each in variants]) * others
-                sizes = np.einsum("ij,ij->i", columns, columns)
-                new = sizes - np.square(columns @ basis.T).sum(axis=1)
+                columns = np.array([self.values(each) for each in variants]) * others
+                sizes, overlaps = np.einsum("ij,ij->i", columns, columns), np.square(columns @ both)
+                new = sizes - overlaps[:, 1:].sum(axis=1)
                 usable = (new > MIN_NEW_SHARE * sizes) & (np.count_nonzero(columns, 1) >= MIN_ROWS)
-                gains = np.square(columns @ residuals) / np.where(usable, new + RIDGE * min(1, 4 * residuals @ residuals / len(residuals)) * sizes / len(residuals), np.inf)
+                gains = overlaps[:, 0] / np.where(usable, new, np.inf)
                 best = int(gains.argmax())
-                noise = (residuals @ residuals - gains[best]) / len(residuals)
-                if gains[best] - gains[0] <= MOVE_COST * noise + 1e-9 * gains[0]:
+                noise = max(residuals @ residuals - gains[best], 0) / len(residuals)
+                if gains[best] - gains[0] <= cost * noise + 1e-5 * gains[0]:
                     break
                 product = (*product[:index], variants[best], *product[index + 1 :])
         return product
 
 
 class Candidates:
-    """Each parent product times each factor, with the part of it that the lines so far miss."""
+    """Each of some parent products times each factor: a row for each parent in every table.
+
+    `unexplained` is the squared length of the part of a candidate that the lines so far can't make.
+    """
 
     def __init__(self, regression: Regression, factors: Sequence[Factor]) -> None:
         self.regression, self.factors = regression, factors
-        self.values = np.array([regression.factor(each) for each in factors]).T
+        self.values = np.array([regression.values(each) for each in factors]).T
         self.squares, self.covered = np.square(self.values), np.sign(self.values)
         self.is_ramp = np.array([isinstance(each, Ramp) for each in factors])
+        self.seen: set[frozenset[Factor]] = set()
         self.parents: list[Product] = []
         self.columns = np.empty((0, len(self.values)), np.float32)
         self.sizes = self.unexplained = self.worth = np.empty((0, len(factors)), np.float32)
 
-    def add_parent(self, parent: Product, basis: Floats) -> None:
-        """Let new lines extend this product by one factor."""
-        if len(parent) >= MAX_FACTORS or any({*parent} == {*each} for each in self.parents):
-            return
-        column = self.regression.column(parent).astype(np.float32)
-        sizes = np.square(column) @ self.squares
-        explained = np.square((basis.astype(np.float32) * column) @ self.values).sum(axis=0)
-        least = max(MIN_ROWS, MIN_SHARE * len(column) * bool(parent))
-        allowed = np.sign(column) @ self.covered >= least
-        if any(isinstance(each, Ramp) for each in parent):
-            allowed &= ~self.is_ramp
-        self.parents.append(parent)
-        self.columns = np.vstack([self.columns, column])
+    def update(self, parents: Sequence[Product], basis: Floats) -> None:
+        """Take the last vector of the basis out of every candidate, and add parents."""
+        new = {frozenset(each): each for each in parents if len(each) < MAX_FACTORS}
+        parents = [each for key, each in new.items() if key not in self.seen]
+        self.seen.update(new)
+        basis, n_rows = basis.astype(np.float32), basis.shape[1]
+        columns = np.array([self.regression.column(each) for each in parents], np.float32)
+        columns = columns.reshape(-1, n_rows)
+        # One product of matrices, since reading `values` is most of the time.
+        vectors = np.vstack([self.columns * basis[-1], *(each * basis for each in columns)])
+        old, explained = np.split(np.square(vectors @ self.values), [len(self.columns)])
+        sizes = np.square(columns) @ self.squares
+        explained = explained.reshape(len(parents), len(basis), len(self.factors)).sum(axis=1)
+        worth = np.sign(columns) @ self.covered
+        for row, parent in zip(worth, parents, strict=True):
+            row[:] = (row >= max(MIN_ROWS, MIN_SHARE * n_rows * bool(parent))) * DISCOUNT ** len(parent)
+            row[self.is_ramp] *= not any(isinstance(each, Ramp) for each in parent)
+        self.parents += parents
+        self.columns = np.vstack([self.columns, columns])
         self.sizes = np.vstack([self.sizes, sizes])
-        self.unexplained = np.vstack([self.unexplained, sizes - explained])
-        self.worth = np.vstack([self.worth, allowed * DISCOUNT ** len(parent)])
-
-    def explain(self, direction: Floats) -> None:
-        """Take a new unit vector of the basis out of every candidate."""
-        self.unexplained -= np.square((self.columns * direction.astype(np.float32)) @ self.values)
+        self.unexplained = np.vstack([self.unexplained - old, sizes - explained])
+        self.worth = np.vstack([self.worth, worth])
 
     def best(self, residuals: Floats) -> tuple[Product, float]:
         """Return the candidate that lowers the squared error most, and by how much."""
         usable = self.unexplained > MIN_NEW_SHARE * self.sizes
         overlaps = (self.columns * residuals.astype(np.float32)) @ self.values
-        gains = self.worth * np.square(overlaps) / np.where(usable, self.unexplained + RIDGE * min(1, 4 * float(residuals @ residuals) / len(residuals)) * self.sizes / len(residuals), np.inf)
+        gains = self.worth * np.square(overlaps) / np.where(usable, self.unexplained, np.inf)
         # Of those that tie but for rounding, the first is the simplest.
-        parent, factor = np.unravel_index((gains >= gains.max() * 0.999).argmax(), gains.shape)
-        return (*self.parents[parent], self.factors[factor]), float(gains[parent, factor])
+        parent, factor = np.unravel_index((gains >= 0.999 * gains.max()).argmax(), gains.shape)
+        product = (*self.parents[parent], self.factors[factor])
+        self._keep(np.union1d(0, np.argsort(-gains.max(axis=1), kind="stable")[:MAX_PARENTS]))
+        return product, float(gains[parent, factor])
+
+    def _keep(self, kept: Floats) -> None:
+        self.seen -= {frozenset(each) for i, each in enumerate(self.parents) if i not in kept}
+        self.parents, self.columns = [self.parents[index] for index in kept], self.columns[kept]
+        self.sizes, self.worth = self.sizes[kept], self.worth[kept]
+        self.unexplained = self.unexplained[kept]
 
 
 def select(
     regression: Regression, factors: Sequence[Factor], seeds: Sequence[Bound], max_lines: int
 ) -> list[Product]:
-    """Return at most `max_lines` products that each earn their place."""
+    """Return at most `max_lines` products that each earn their place.
+
+    `seeds` may be parents from the start, though they explain nothing by themselves.
+    """
     products = _grow(regression, factors, seeds, max_lines + round(SPARE_LINES * max_lines))
-    products = _prune(regression, products, max_lines)
-    for _ in range(SWEEPS):
-        products = _prune(regression, _polish(regression, products), max_lines)
-    return products
+    if PRE:
+        products = _polish(regression, products)
+    products = _polish(regression, _prune(regression, products, max_lines))
+    return _prune(regression, products, max_lines)
 
 
 def _grow(
     regression: Regression, factors: Sequence[Factor], seeds: Sequence[Bound], n_lines: int
 ) -> list[Product]:
-    basis = regression.root[None] / np.linalg.norm(regression.root)
+    basis = _orthonormal(regression.column(())[None])
     candidates = Candidates(regression, factors)
-    for parent in [(), *((seed,) for seed in seeds)]:
-        candidates.add_parent(parent, basis)
     products: list[Product] = []
-    floor = 1e-10 * len(regression.root)
+    parents: list[Product] = [(), *((seed,) for seed in seeds)]
     while len(products) < n_lines:
-        tamed = _without(basis, regression.scales.refit(basis))
-        product, gain = candidates.best(tamed)
-        if gain <= max(floor, LINE_COST / 2 * (tamed @ tamed) / len(tamed)):
+        candidates.update(parents, basis)
+        residuals = _without(basis, regression.scales.refit(basis))
+        product, gain = candidates.best(residuals)
+        # Half the cost, since a line can be worth more once its numbers and neighbours are right.
+        if gain <= regression.line_cost / 2 * _noise(residuals @ residuals, len(residuals)):
             break
-        if EARLY:
-            product = regression.improve(product, basis, tamed)
+        product = regression.improve(product, basis, residuals, EARLY_COST * regression.line_cost)
         products.append(product)
         direction = _without(basis, regression.column(product))
-        direction /= np.linalg.norm(direction)
-        basis = np.vstack([basis, direction])
-        candidates.explain(direction)
-        last = product[-1]
-        if isinstance(last, Ramp):
-            sides = [
-                Bound((last.feature,), low=last.start),
-                Bound((last.feature,), high=last.start),
-            ]
-        else:
-            sides = [
-                Bound(last.features, low=last.high)
-                if last.low == -np.inf
-                else Bound(last.features, high=last.low)
-            ]
-        for parent in [product, (last,), *((side,) for side in sides[:SIDES])]:
-            candidates.add_parent(parent, basis)
+        basis = np.vstack([basis, direction / np.linalg.norm(direction)])
+        parents = [product, product[-1:], *((side,) for side in sides(product[-1]))]
     return products
 
 
-SIDES = 2
-
-
 def _prune(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
-    design, z = _design(regression, products)
-    gram, overlaps = design @ design.T, design @ z
+    design, z = regression.design(products)
+    gram, overlaps = design @ design.T + RIDGE * np.eye(len(design)), design @ z
     kept = list(range(len(design)))
-    gram += np.diag((gram.diagonal() - gram[0] ** 2 / gram[0, 0]) * RIDGE * min(1, ((z - np.linalg.solve(gram + 1e-9 * np.eye(len(gram)), overlaps) @ design) ** 2).sum() / (z @ z) * 4) / len(z))
     while len(kept) > 1:
-        inverse = np.linalg.inv(gram[np.ix_(kept, kept)] + 1e-9 * np.eye(len(kept)))
+        inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
         slopes = inverse @ overlaps[kept]
         losses = (np.square(slopes) / inverse.diagonal())[1:]
-        if SANDWICH:
-            sq = np.square(z - slopes @ design[kept])
-            dual = np.square(inverse @ design[kept])
-            local = (dual @ sq / dual.sum(axis=1))[1:] / max(sq.mean(), 1e-12)
-            losses /= (local * SANDWICH + 1 - SANDWICH)
         losses *= [DISCOUNT ** (len(products[each - 1]) - 1) for each in kept[1:]]
-        noise = max(z @ z - slopes @ overlaps[kept], 1e-8 * z @ z) / max(len(z) - 2 * len(kept), 1)
-        if len(kept) - 1 <= max_lines and losses.min() > LINE_COST * noise:
+        # A line that was searched for uses up about two rows.
+        noise = _noise(z @ z - slopes @ overlaps[kept], len(z) - 2 * len(kept))
+        if len(losses) <= max_lines and losses.min() > regression.line_cost * noise:
             break
         del kept[1 + losses.argmin()]
     return [products[each - 1] for each in kept[1:]]
 
 
 def _polish(regression: Regression, products: list[Product]) -> list[Product]:
-    design, z = _design(regression, products)
-    polished = list(products)
-    for index, product in enumerate(products):
-        basis = _orthonormal(np.delete(design, index + 1, axis=0))
-        polished[index] = regression.improve(product, basis, _without(basis, z))
-        design[index + 1] = regression.column(polished[index])
+    design, z = regression.design(products)
+    polished = []
+    for row, product in enumerate(products, start=1):
+        basis = _orthonormal(np.delete(design, row, axis=0))
+        polished.append(regression.improve(product, basis, _without(basis, z), MOVE_COST))
+        design[row] = regression.column(polished[-1])
     return polished
 
 
-def _design(regression: Regression, products: list[Product]) -> tuple[Floats, Floats]:
-    """Return a row for the constant and each product, and the target with outliers pulled in."""
-    design = np.array([regression.column(each) for each in [(), *products]])
-    basis = _orthonormal(design)
-    for _ in range(2):
-        z = regression.scales.refit(basis)
-    return design, z
+def _noise(squared_error: float, n_rows: int) -> float:
+    """Return the residual variance, but no less than rounding leaves of a target of size 1."""
+    return max(squared_error / max(n_rows, 1), 1e-10)
 
 
 def _without(basis: Floats, vector: Floats) -> Floats:
@@ -208,4 +205,4 @@ def _without(basis: Floats, vector: Floats) -> Floats:
 
 
 def _orthonormal(rows: Floats) -> Floats:
-    return np.linalg.inv(np.linalg.cholesky(rows @ rows.T + 1e-9 * np.eye(len(rows)))) @ rows
+    return np.linalg.inv(np.linalg.cholesky(rows @ rows.T + RIDGE * np.eye(len(rows)))) @ rows

@@ -134,6 +134,15 @@ def find_variables(X: Floats, features: Sequence[Feature]) -> dict[int, Variable
     return variables
 
 
+def sides(factor: Factor) -> list[Bound]:
+    """Return the conditions on the two sides of a factor's threshold or start."""
+    if isinstance(factor, Ramp):
+        cut = factor.start
+    else:
+        cut = factor.high if factor.low == -np.inf else factor.low
+    return [Bound(factor.features, low=cut), Bound(factor.features, high=cut)]
+
+
 def roundest(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """Return the digits and the power of ten of the roundest number in each ``[low, high)``."""
     width = np.maximum(high - low, np.maximum(np.abs(low) * 1e-15, 1e-300))
