@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recla_builtin.learners.ranked import RankedClassifier, standardise
-from recla_builtin.trees import Grower, Ranked, Shrinker, Tree, Trees, count_in_nodes, generator
+from recla_builtin.trees import (
+    Grower,
+    Ranked,
+    Tree,
+    Trees,
+    count_in_nodes,
+    generator,
+    shrunk_frequencies,
+)
 from recla_builtin.trees.limits import check_counts, rows_in_leaf
 from recla_builtin.trees.pairs import hidden_split
 from recla_builtin.trees.rounding import round_thresholds
@@ -72,12 +80,11 @@ class OrdinalTree(DropsCaches, RankedClassifier):
 
         def answer(labels: Integers, class_values: Floats | None = None) -> Iterator[Lookup]:
             tree = self._grow(data, labels, weights, class_values)
-            shrinker = Shrinker(
-                tree, count_in_nodes(tree, tree.leaves(data.table), labels, weights)
-            )
+            counts = count_in_nodes(tree, tree.leaves(data.table), labels, weights)
             leaves, leaf_of_row = np.unique(tree.leaves(test), return_inverse=True)
             for setting in self.settings():
-                yield Lookup(shrinker.probabilities(**setting).take(leaves, axis=0), leaf_of_row)
+                by_node = shrunk_frequencies(tree, counts, **setting)
+                yield Lookup(by_node.take(leaves, axis=0), leaf_of_row)
 
         return answer
 
@@ -96,7 +103,7 @@ class OrdinalTree(DropsCaches, RankedClassifier):
         self.model_ = TreeNodes(
             *(each.astype(np.intp) for each in (tree.left, tree.right, tree.feature)),
             round_thresholds(tree, data.X),
-            Shrinker(tree, count_in_nodes(tree, leaves, labels, weights)).probabilities(shrinkage),
+            shrunk_frequencies(tree, count_in_nodes(tree, leaves, labels, weights), shrinkage),
             count_in_nodes(tree, leaves, np.zeros_like(labels), None)[:, 0].astype(np.intp),
         )
         self.drop_caches()

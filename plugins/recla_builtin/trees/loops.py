@@ -302,9 +302,14 @@ def total_up(left: Any, right: Any, counts: Any) -> None:
 
 
 @compiled
-def total_down(parents: Any, steps: Any, shares: Any, totals: Any) -> None:
-    """Give each node but the root its parent's `totals`, plus its own share of its `steps`."""
-    for node in range(1, len(parents)):
-        parent, share = np.uintp(parents[node]), shares[node]
-        for column in range(totals.shape[1]):
-            totals[node, column] = totals[parent, column] + share * steps[node, column]
+def shrink(left: Any, right: Any, counts: Any, sizes: Any, shrinkage: float, shrunk: Any) -> None:
+    """Give each child in `shrunk` its parent's row, plus part of the step in their frequencies."""
+    for node in range(len(left)):
+        if left[node] != -1:
+            share = sizes[node] / (sizes[node] + shrinkage)
+            for child in (np.uintp(left[node]), np.uintp(right[node])):
+                own, parents = share / sizes[child], share / sizes[node]
+                for label in range(counts.shape[1]):
+                    step = own * counts[child, label] - parents * counts[node, label]
+                    # Steps that cancel can leave a hair under 0.
+                    shrunk[child, label] = max(shrunk[node, label] + step, 0.0)

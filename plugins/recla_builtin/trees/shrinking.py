@@ -19,24 +19,14 @@ def count_in_nodes(
     return counts
 
 
-class Shrinker:
-    """The hierarchical shrinkage of Agarwal and others (2022), for any number of strengths."""
+def shrunk_frequencies(tree: Tree, counts: Floats, shrinkage: float) -> Floats:
+    """Count each step down the tree by ``n / (n + shrinkage)``, for a parent of `n` rows.
 
-    def __init__(self, tree: Tree, counts: Floats) -> None:
-        inner = np.flatnonzero(tree.left != -1)
-        self.parents = np.zeros(len(counts), np.intp)
-        self.parents[tree.left[inner]] = self.parents[tree.right[inner]] = inner
-        sizes = counts.sum(axis=1)
-        frequencies = counts / sizes[:, None]
-        self.root, self.parent_sizes = frequencies[0], sizes[self.parents]
-        self.steps = frequencies - frequencies[self.parents]
+    This is the hierarchical shrinkage of Agarwal and others (2022).
+    """
+    from recla_builtin.trees.loops import shrink
 
-    def probabilities(self, shrinkage: float) -> Floats:
-        """Count each step down the tree by ``n / (n + shrinkage)``, for a parent of `n` rows."""
-        from recla_builtin.trees.loops import total_down
-
-        totals = np.empty_like(self.steps)
-        totals[0] = self.root
-        shares = self.parent_sizes / (self.parent_sizes + shrinkage)
-        total_down(self.parents, self.steps, shares, totals)
-        return np.maximum(totals, 0, out=totals)  # Steps that cancel can leave a hair under 0.
+    sizes, shrunk = counts @ np.ones(counts.shape[1]), np.empty_like(counts)
+    shrunk[0] = counts[0] / sizes[0]
+    shrink(tree.left, tree.right, counts, sizes, float(shrinkage), shrunk)
+    return shrunk
