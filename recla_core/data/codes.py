@@ -28,11 +28,24 @@ def far_codes(values: Floats) -> list[float]:
 
 
 def may_hold_codes(rows: Floats, sample: Floats) -> set[int]:
-    """Return the columns worth sorting whole, judged by a sample of the rows and the extremes."""
-    extremes = [np.fmin.reduce(rows), np.fmax.reduce(rows)]
-    values = np.sort(np.vstack([sample, *extremes]), axis=0)
+    """Return the columns worth sorting whole, judged by a sorted sample and the extremes."""
+    values = sample
+    if len(sample) < len(rows):
+        extremes = [_reduce_columns(each, rows) for each in (np.fmin, np.fmax)]
+        values = np.sort(np.vstack([sample, *extremes]), axis=0)
+    if len(values) < 3:
+        return set()
     # A code leaves a step in the sorted values that is FAR times all the ordinary steps together.
     steps = np.sort(np.nan_to_num(np.diff(values, axis=0)), axis=0)
     totals = steps.cumsum(axis=0)[-MAX_CODES - 1 :]
     is_far = (steps[-len(totals) + 1 :] > FAR * totals[:-1]) & (totals[:-1] > 0)
     return set(np.flatnonzero(is_far.any(axis=0)).tolist())
+
+
+def _reduce_columns(operation: np.ufunc, rows: Floats) -> Floats:
+    """Reduce 256 rows side by side first, since numpy is slow down a narrow table."""
+    whole = len(rows) // 256 * 256
+    if whole and rows.flags.c_contiguous:
+        reduced = operation.reduce(rows[:whole].reshape(whole // 256, -1))
+        rows = np.vstack([reduced.reshape(256, -1), rows[whole:]])
+    return operation.reduce(rows)

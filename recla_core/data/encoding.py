@@ -115,6 +115,8 @@ def fit_encoder(
     sample = rows[:: -(-rows.shape[0] // SAMPLE_ROWS)]
     sample = np.sort(sample.toarray() if sparse.issparse(sample) else sample, axis=0)
     medians, has_gaps = _medians(rows, sample)
+    if literal:
+        medians = list(map(_short_decimal, medians, sample.T))
     suspects = () if literal or sparse.issparse(rows) else may_hold_codes(rows, sample)
     most_categories = _most_categories(schema)
     for index, column in enumerate(schema.columns):
@@ -193,6 +195,16 @@ def _medians(rows: Rows, sample: Floats) -> tuple[list[float], Any]:
         imputer = SimpleImputer(strategy="median", keep_empty_features=True)
         medians[has_gaps] = imputer.fit(rows[:, has_gaps]).statistics_
     return medians.tolist(), has_gaps
+
+
+def _short_decimal(median: float, ordered: Floats) -> float:
+    """Return a filler that rules can print: the shortest within the middle tenth of the values."""
+    last = int(ordered.searchsorted(np.nan)) - 1  # Gaps are sorted to the end.
+    if last < 0:
+        return median
+    low, middle, high = (float(ordered[int(share * last)]) for share in (0.45, 0.5, 0.55))
+    roundings = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next(each for each in roundings if low <= each <= high)
 
 
 def _category_means(

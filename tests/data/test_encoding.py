@@ -107,3 +107,10 @@ def test_many_text_columns_stay_one_feature_each():
     table["flag"] = ["yes", "no"] * 75
     assert check_dataset(table, np.arange(150)).encode()[1].shape[1] < 2000
     assert check_dataset(table.iloc[:, :4], np.arange(150)).encode()[1].shape[1] > 90
+
+
+def test_rules_get_a_filler_of_few_digits_near_the_median():
+    rows = np.c_[np.linspace(0, 1.0437, 200), np.arange(200) // 100 + 1993, np.full(200, 0.125)]
+    rows[::9, 0] = np.nan
+    features = check_dataset(rows, y[:200]).encode()[0].features
+    assert [each.constant for each in features if each.kind == "value"] == [0.5, 1993, 0.125]
