@@ -23,7 +23,7 @@ def read_parts(
     model: Any, path: FilePath, keep: Names = (), **options: Any
 ) -> Iterator[tuple[dict[str, pl.Series], pl.DataFrame]]:
     """Yield, for each part of a file, the columns to `keep` as written and the model's X."""
-    schema: Schema = model.schema_.with_notation(getattr(model, "notation_", {}))
+    schema: Schema = model.schema_
     wanted = [column.name for column in schema.needed] if schema.named else []
     with open_table(path, wanted, Options(**options)) as table:
         kept = {table.names[n]: n for n in table.find(listed(keep))}
