@@ -27,10 +27,17 @@ def as_cells(rows: Rows) -> Rows:
         return rows
     cells = np.empty(frame.shape, dtype=object)
     for index, series in enumerate(frame.iter_columns()):
-        values = (getattr(cell, "to_pydatetime", lambda c=cell: c)() for cell in series.to_list())
-        cells[:, index] = np.fromiter(values, object, len(series))
+        cells[:, index] = np.fromiter(map(_plain, series.to_list()), object, len(series))
         cells[series.is_null().to_numpy(), index] = None
     return cells
+
+
+def _plain(cell: Any) -> Any:
+    """Give pandas's times as Python's own, which a model file can hold."""
+    for method in ("to_pydatetime", "to_pytimedelta"):
+        if hasattr(cell, method):
+            return getattr(cell, method)()
+    return cell
 
 
 def cell_text(cell: Any, schema: Schema, index: int) -> str:
@@ -40,13 +47,14 @@ def cell_text(cell: Any, schema: Schema, index: int) -> str:
         return "missing"
     if isinstance(cell, bool) or not isinstance(cell, Real):
         return str(cell)
+    value = float(cell)
     if column.kind == "category" and not schema.raw:
-        return column.categories[int(cell)] if cell >= 0 else "a rare or new value"
+        return column.categories[int(value)] if value >= 0 else "a rare or new value"
     if column.kind == "date" and not schema.raw:
-        moment = np.datetime64(round(float(cell) * SECONDS_PER_DAY), "s")
+        moment = np.datetime64(round(value * SECONDS_PER_DAY), "s")
         return np.datetime_as_string(moment, "auto").replace("T", " ")
     # Four digits may be a year, which takes no separator.
-    return number(float(cell)) if abs(cell) >= 10_000 else f"{float(cell):.6g}"
+    return number(value) if abs(value) >= 10_000 else f"{value:.6g}"
 
 
 @attrs.frozen

@@ -48,7 +48,8 @@ class Explainer:
         """The columns that were seen to matter. Any other is still found where it does."""
         none = np.zeros(len(self.schema.columns), dtype=bool)
         rows = self.reference.rows[: int(np.clip(STEPS_PER_SURVEY // len(none), 2, ROWS_SCREENED))]
-        return shapley_values(self.of_cells, rows, self.typical, none, orders(none, 1)[:1]).any(0)
+        values = shapley_values(self.of_cells, rows, self.typical, none, orders(none, 1)[:1])
+        return np.count_nonzero(values, axis=0) > 0
 
     @cached_property
     def steps_per_walk(self) -> float:
@@ -152,7 +153,7 @@ class Explains(DropsCaches):
         if rules.kind == "tree":
             return [(lines[met],) for met in rules.met(X).argmax(axis=1)]
 
-        def earned(index: int, points: float) -> str:
+        def earned(index: np.intp, points: float) -> str:
             return lines[index] + f": {number(points, signed=True)}" * bool(rules.rows[index].rate)
 
         return [

@@ -155,8 +155,8 @@ def check_by_refitting(model: Any, X: Any, y: ArrayLike, **by_row: ArrayLike | N
     return Check(pooled, X, tried, len(parts))
 
 
-def measures(counts: dict[str, Any]) -> dict[str, float]:
-    """Return accuracy, recall and the rest from the four `COUNTS`."""
+def measures(counts: dict[str, Any]) -> dict[str, float | None]:
+    """Return accuracy, recall and the rest from the four `COUNTS`. Some need both classes."""
     found, missed, false_alarms, cleared = (counts[name] for name in COUNTS)
     curve = ThresholdCurve(
         np.zeros(1),
@@ -164,4 +164,5 @@ def measures(counts: dict[str, Any]) -> dict[str, float]:
         np.array([false_alarms + cleared, false_alarms]),
     )
     with np.errstate(invalid="ignore"):
-        return {name: float(getattr(curve, name)[1]) for name in MEASURES}
+        values = {name: float(getattr(curve, name)[1]) for name in MEASURES}
+    return {name: None if np.isnan(value) else value for name, value in values.items()}

@@ -27,9 +27,11 @@ def opening(summary: Summary) -> list[str]:
         if counts["true_positives"] + counts["false_positives"]
         else f"It calls no row {positive}"
     )
+    where = f"where {summary['target']} is {positive}"
     return [
-        f"On held-out rows, the model finds {percent(held_out['recall'])} of those where "
-        f"{summary['target']} is {positive} (recall).",
+        f"On held-out rows, the model finds {percent(held_out['recall'])} of those {where} (recall)."
+        if held_out["recall"] is not None
+        else f"There is no held-out row {where}.",
         f"{calls}, and in all it is right for {percent(held_out['accuracy'])} of rows, against "
         f"{percent(summary['baseline_accuracy'])} for always giving the commoner answer.",
         *what_matters(summary),
@@ -96,7 +98,7 @@ def _held_out(summary: Summary) -> Section:
 
 def _measures(summary: Summary) -> Section:
     values = summary["held_out"] | {"accuracy_of_a_constant": summary["baseline_accuracy"]}
-    rows = [[name.replace("_", " "), f"{value:,.3f}"] for name, value in values.items()]
+    rows = [[name.replace("_", " "), f"{v:,.3f}"] for name, v in values.items() if v is not None]
     return Section("", "", ["Measure", "Value"], rows)
 
 
@@ -112,7 +114,8 @@ def _division(summary: Summary, division: Summary) -> Section:
         flags = {
             "more than predicted": falls_short(n_rows - n_positive, n_rows, 1 - chance),
             "fewer than predicted": falls_short(n_positive, n_rows, chance),
-            "low recall": column and falls_short(found, n_positive, summary["held_out"]["recall"]),
+            "low recall": column
+            and falls_short(found, n_positive, summary["held_out"]["recall"] or 0),
         }
         rows.append(row)
         remarks.append(", ".join(name for name, is_raised in flags.items() if is_raised))

@@ -41,9 +41,9 @@ def with_remarks(
     return Section(title, text, [*header, ""], extended, marked=marked)
 
 
-def percent(share: float) -> str:
+def percent(share: float | None) -> str:
     """Write a share, with a decimal where it would otherwise look like none or all."""
-    if share != share:
+    if share is None:
         return "-"
     return f"{share:.0%}" if 0.0995 <= share <= 0.99 or not 0 < share < 1 else f"{share:.1%}"
 

@@ -46,7 +46,7 @@ def shift_without(
     whitening[:-1, :-1] = solver.whitening * solver.units[:, None]
     whitening[-1, -1] = 1  # The intercept's.
     whitening /= roots[0]
-    identity = np.eye(whitening.shape[1])
+    identity = np.eye(len(whitening.T))
     others = identity - whitening.T @ (rows.T @ rows) @ whitening
     try:  # This fails just where some direction has less than that share of its variance left.
         np.linalg.cholesky(others - LEAST_VARIANCE * identity)

@@ -68,7 +68,8 @@ def score_rows(model: Any, encoder: Encoder, rows: Rows) -> Floats:
 def fit_rows(regressor: Any, data: Dataset) -> tuple[Any, Encoder]:
     """Return a fitted copy of the regressor, and the encoder of its inputs."""
     encoder, X = data.encode(regressor)
-    offered = {"class_values": np.array([0.0, 1.0]), "cuts": np.array([0.5]), "target": data.y}
+    offered: dict[str, Any] = {"class_values": np.array([0.0, 1.0]), "cuts": np.array([0.5])}
+    offered |= {"target": data.y, "features": encoder.features}
     with blaming(_culprit(regressor), f"{len(data):,} rows"):
         return fit_estimator(regressor, X, data.y.astype(np.intp), data.weights, **offered), encoder
 

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from recla_core import ReclaEnsemble, ReclaRegressor, ThresholdClassifier
+from recla_core import ReclaEnsemble, ReclaRegressor, ThresholdClassifier, load, save
 from recla_core.data.dataset import check_dataset
 from recla_core.explaining.explainer import Explainer
 from recla_core.explaining.reference import Reference
@@ -84,12 +84,14 @@ def test_a_threshold_model_explains_its_score_by_its_slopes(table):
 
 
 @pytest.mark.parametrize("library", [pd.DataFrame, pl.from_pandas])
-def test_a_pipeline_is_explained_in_the_raw_tables_columns(library):
+def test_a_pipeline_is_explained_in_the_raw_tables_columns(library, tmp_path):
     X, y, effects = houses(600)
     X = X.assign(
         town=X.town.astype("category"), area=X.area.astype(int), idle=X.idle.where(X.age > 9)
     )
-    X = library(X.assign(sold=pd.Timestamp("2020-01-01"), note=["a", None] * 300))
+    X = library(
+        X.assign(sold=pd.Timestamp("2020-01-01"), wait=pd.Timedelta("1h"), note=["a", None] * 300)
+    )
     columns = make_column_transformer(
         (OneHotEncoder(sparse_output=False), ["town"]), (SimpleImputer(), ["area", "age", "idle"])
     )
@@ -98,7 +100,9 @@ def test_a_pipeline_is_explained_in_the_raw_tables_columns(library):
     explanation = model.explain(X[:80])
     np.testing.assert_allclose(explanation.predictions, model.predict(X[:80]))
     assert np.corrcoef(explanation.contributions[:, 1], effects[:80, 1])[0, 1] > 0.9
-    assert model.feature_importances_[4:].tolist() == [0, 0]
+    assert model.feature_importances_[4:].tolist() == [0, 0, 0]
+    save(model, tmp_path / "m")
+    assert load(tmp_path / "m").feature_importances_.tolist() == model.feature_importances_.tolist()
 
 
 def test_a_wide_sparse_table_is_explained_as_its_dense_form_is():

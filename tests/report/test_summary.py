@@ -7,7 +7,7 @@ import pytest
 from recla_core import ReclaRegressor, ThresholdClassifier, get
 from recla_core.report import summarize
 from recla_core.report.checking import check_by_refitting
-from recla_core.report.sections import sections
+from recla_core.report.sections import opening, sections
 from recla_core.text import number
 
 
@@ -48,6 +48,14 @@ def test_a_threshold_models_test_figures_match_arithmetic_by_hand():
     summary = json.loads(json.dumps(summarize(ThresholdClassifier().fit(X, y), y, **test)))
     assert (summary["held_out"]["recall"], summary["held_out"]["precision"]) == (1 / 2, 1 / 3)
     assert (summary["held_out"]["accuracy"], summary["baseline_accuracy"]) == (2 / 5, 3 / 5)
+
+
+def test_test_rows_of_one_class_have_no_recall():
+    X, y = [[0], [1]] * 20, ["no", "yes"] * 20
+    summary = summarize(ThresholdClassifier().fit(X, y), y, X_test=[[0], [1]], y_test=["no", "no"])
+    assert '"recall": null' in json.dumps(summary, allow_nan=False)
+    assert opening(summary)[0] == "There is no held-out row where y is 'yes'."
+    assert ["accuracy", "0.500"] in sections(summary)["measures"].rows
 
 
 def test_a_model_that_only_remembers_its_groups_is_found_out():
