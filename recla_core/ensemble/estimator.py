@@ -20,7 +20,8 @@ from recla_core.ensemble.seen import SeenRows
 from recla_core.ensemble.stack import HeldOut, Stacking
 from recla_core.ensemble.support import Support, limits, possible_values
 from recla_core.ensemble.warp import choose_warp
-from recla_core.fitting.estimator import DistributionRegressor, OutOfFold
+from recla_core.fitting.estimator import DistributionRegressor
+from recla_core.fitting.held_out import OutOfFold
 from recla_core.fitting.folds import Split, count_held_out, make_folds, with_max_rows
 from recla_core.fitting.metrics import crps
 from recla_core.fitting.progress import progress_bar
@@ -156,7 +157,7 @@ class ReclaEnsemble(DistributionRegressor):
         splits = make_folds(with_max_rows(self.evaluator, FOLD_ROWS), data, seed)
         with progress_bar(self.verbose, "Models") as step, one_thread():
             inputs, X = Inputs.fit(data)
-            warp = self.warp_ = choose_warp(X, data.y)
+            warp = self.warp_ = choose_warp(X, data.y, self.point)
             y = without_mistakes(data.y, warp(data.y), X)
             z = warp(y)
             fenced = fence_in(z, X)

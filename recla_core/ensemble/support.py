@@ -10,12 +10,11 @@ from recla_core.distributions.piecewise import interpolate
 from recla_core.ensemble.base_models import LEVELS
 from recla_core.ensemble.outliers import Tail
 from recla_core.ensemble.warp import Warp
+from recla_core.fitting.novelty.widening import bounds_of
 
 GRID_SIZE = 16384
 NEW_VALUE_CHANCE = 0.02
 """If a new row is likelier than this to bring a new value, the target counts as continuous."""
-PILE_ROWS, PILE_SHARE = 3, 0.005
-"""So many rows on the least or the greatest value show a floor or a cap."""
 STEP = 0.05
 """The target is matched at each such share of the rows, and at ever halved shares in its tails."""
 CLOSE_SLACK, LOOSE_SLACK, LEAST_SLACK = 0.6, 2.0, 0.25
@@ -29,11 +28,7 @@ HAIR = 1e-9
 
 def limits(y: Floats, margin: float) -> Floats:
     """Reach past the values by `margin` times their range, but not past zero, a floor or a cap."""
-    least, most = y.min(), y.max()
-    floor, cap = ((y == end).sum() >= max(PILE_ROWS, PILE_SHARE * len(y)) for end in (least, most))
-    lowest = least if floor else 0 if least >= 0 else -np.inf
-    highest = most if cap else 0 if most <= 0 else np.inf
-    return np.clip([least - margin * np.ptp(y), most + margin * np.ptp(y)], lowest, highest)
+    return np.clip([y.min() - margin * np.ptp(y), y.max() + margin * np.ptp(y)], *bounds_of(y))
 
 
 def possible_values(y: Floats, warp: Warp, ends: Floats) -> Marginal:

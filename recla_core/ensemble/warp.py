@@ -2,6 +2,7 @@
 
 import attrs
 import numpy as np
+from sklearn.feature_selection import r_regression
 from sklearn.linear_model import RidgeCV
 
 from recla_core.arrays import Floats
@@ -37,8 +38,11 @@ class Warp:
         return self.origin + self.unit * np.sinh(z)
 
 
-def choose_warp(X: Floats, y: Floats) -> Warp:
-    """Pick the warp under which a linear model is likeliest, as Box and Cox do."""
+def choose_warp(X: Floats, y: Floats, point: str = "median") -> Warp:
+    """Pick the warp under which a linear model is likeliest, as Box and Cox do.
+
+    For the mean, it must also lower that model's squared error in the target's own units.
+    """
     ordinary = np.flatnonzero(fence_in(y) == y)
     least, low, middle, high, most = np.quantile(y[ordinary], [0, 0.1, 0.5, 0.9, 1]).tolist()
     spread = high - low or most - least or 1.0
@@ -52,9 +56,15 @@ def choose_warp(X: Floats, y: Floats) -> Warp:
         return warps[0]
     warped = np.column_stack([warp(y) for warp in warps])
     ridge = RidgeCV(PENALTIES, alpha_per_target=True)
-    ridge.fit(Scaler.fit(X, "winsorized").transform(X), warped)
+    ridge.fit(X := Scaler.fit(X, "winsorized").transform(X), warped)
     errors = EXACT_FIT * warped.var(axis=0) - ridge.best_score_
     stretches = [np.log(np.hypot(warp.unit, y - warp.origin)).mean() for warp in warps]
     costs = np.log(errors) / 2 + stretches
     costs[0] -= CLEAR_GAIN
+    if point == "mean":
+        fitted = ridge.predict(X).clip(warped.min(axis=0), warped.max(axis=0)).T
+        unwarped = [warp.inverse(each) for warp, each in zip(warps, fitted, strict=True)]
+        # By correlation, since a bias from the warp is made good later.
+        fits = r_regression(np.transpose(unwarped), y)
+        costs[fits < fits[0]] = np.inf
     return warps[costs.argmin()]
