@@ -78,9 +78,10 @@ class Column:
     def _read_categories(self, series: Any) -> Floats:
         if _is_long_polars_text(series):
             series = series.alias(_label(series.name))
-            texts = series.drop_nulls().unique().to_list()
-            positions = series.cast(nw.Enum(texts)).to_native().to_physical().cast(int)
-            return np.array([*map(self._code, texts), np.nan])[positions.fill_null(-1).to_numpy()]
+            if series.dtype != nw.Enum:
+                series = series.cast(nw.Enum(series.drop_nulls().unique().to_list()))
+            codes = np.array([*map(self._code, series.to_native().dtype.categories), np.nan])
+            return codes[series.to_native().to_physical().cast(int).fill_null(-1).to_numpy()]
         cells = _cells(series)
         floats = {cell: self._code(cell) for cell in _count(self.name, cells)}
         return np.fromiter(map(floats.__getitem__, cells), float, len(cells))
@@ -173,7 +174,7 @@ def _label(name: str) -> str:
 def _is_long_polars_text(series: Any) -> bool:
     """Say whether a column is quicker to read without a Python object for each row."""
     in_polars = isinstance(series, nw.Series) and series.implementation.is_polars()
-    return in_polars and len(series) > 1000 and series.dtype == nw.String
+    return in_polars and len(series) > 1000 and series.dtype in (nw.String, nw.Enum)
 
 
 def _read_typed(series: nw.Series[Any]) -> Floats:

@@ -116,10 +116,12 @@ def _are_padded_codes(text: pl.Series) -> bool:
 
 def match_categories(cells: pl.Series, known: Iterable[str]) -> pl.Series:
     """Spell each cell as `speller` does. An empty one becomes null."""
-    spell = speller(known)
-    changes = {
-        text: spelt or None
-        for text in cells.drop_nulls().unique()
-        if (spelt := spell(text)) != text or not text
-    }
-    return cells.replace(changes) if changes else cells
+    return spelt_categories(cells, known).cast(pl.String)
+
+
+def spelt_categories(cells: pl.Series, known: Iterable[str]) -> pl.Series:
+    """Do as `match_categories` does, but return an Enum, which is quicker to read again."""
+    texts = cells.drop_nulls().unique(maintain_order=True)
+    spelt = pl.Series(cells.name, list(map(speller(known), texts)), pl.String).replace("", None)
+    levels = spelt.cast(pl.Enum(spelt.drop_nulls().unique(maintain_order=True)))
+    return levels.gather(cells.cast(pl.Enum(texts)).to_physical())

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from recla_core.data.kinds import as_text, match_categories
+from recla_core.data.kinds import as_text, spelt_categories
 from recla_core.data.notes import note
 from recla_core.data.schema import Schema
 from recla_core.files import FilePath
@@ -63,11 +63,13 @@ def _model_batches(
         X = converter.convert(frame, batch[ROW], typed).to_dict()
         for name in columns.keys() - typed.keys():
             known = columns[name].categories
-            X[name] = match_categories(as_text(X[name]), known)
+            cells = spelt_categories(as_text(X[name]), known)
+            X[name] = cells.cast(pl.String) if schema.raw else cells
+            levels = cells.unique().drop_nulls().sort().cast(pl.String)
             # The model itself speaks up about a column of which it knows no value.
-            if 0 < len(new := X[name].filter(~X[name].is_in(known))) < X[name].count():
+            if 0 < len(new := levels.filter(~levels.is_in(known))) < len(levels):
                 n_rows, example = unknown.get(name, (0, new[0]))
-                unknown[name] = (n_rows + len(new), example)
+                unknown[name] = (n_rows + int(cells.is_in(new.to_list()).sum()), example)
         if X and all(each.has_nulls() for each in X.values()):
             bare += batch[ROW].filter(pl.DataFrame(X).select(_IS_BARE).to_series()).to_list()
         empty = [name for name in empty if not X[name].count()]
