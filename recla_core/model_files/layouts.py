@@ -94,7 +94,7 @@ LAYOUTS = {
     "Ramp": _value("recla_core.rules.card.Ramp", "feature start stop"),
     "Term": _value("recla_core.rules.card.Term", "factors points per n_rows"),
     "Spread": _value(
-        "recla_builtin.learners.scorecard.drafting.Spread", "totals misses boundaries"
+        "recla_builtin.learners.scorecard.spread.Spread", "totals misses boundaries"
     ),
     "TreeNodes": _value(
         "recla_core.rules.tree_nodes.TreeNodes", "left right feature threshold probabilities n_rows"

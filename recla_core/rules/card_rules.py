@@ -139,6 +139,10 @@ def _line(term: Term, wording: Wording) -> Line:
     return Line(term.points, rate, wording.conditions(bounds), term.n_rows)
 
 
+def _cell(value: float) -> str:
+    return f"{value:,.15g}" if abs(value) >= 10_000 else spell(value)  # Years have no comma.
+
+
 def _page(
     start: int, lines: tuple[Line, ...], table: tuple[Entry, ...], notes: tuple[str, ...], name: str
 ) -> str:
@@ -146,7 +150,7 @@ def _page(
     listed = [wrap(line.text, f"{line.points:+{width}} ", " " * (width + 3)) for line in lines]
     cells = [("Total", name, "80% range")]
     cells += [
-        (spell(each.total), spell(each.prediction), f"{spell(each.low)} to {spell(each.high)}")
+        (_cell(each.total), _cell(each.prediction), f"{_cell(each.low)} to {_cell(each.high)}")
         for each in table
     ]
     first, second, _ = np.char.str_len(cells).max(axis=0)

@@ -50,7 +50,9 @@ class Condition:
         name = subject(self.column, self.part)
         if self.operator in ("in", "not in"):
             *firsts, last = map(_category, self.value)
-            if self.operator == "in":
+            if self.part in _NAMES and len(firsts) > 1:
+                words = f"{name} is {firsts[0]} to {last}"
+            elif self.operator == "in":
                 words = f"{name} is {', '.join(firsts)}{' or ' * bool(firsts)}{last}"
             else:
                 words = f"{name} is {'none of' if firsts else 'not'} {', '.join([*firsts, last])}"

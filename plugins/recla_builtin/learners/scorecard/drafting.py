@@ -1,52 +1,25 @@
 """Learn all of a card that doesn't depend on where the target is cut."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
+from scipy.special import ndtri
+from scipy.stats import rankdata
 
-from recla_builtin.learners.scorecard import points, screening
+from recla_builtin.learners.scorecard.points import give_points
 from recla_builtin.learners.scorecard.scales import Scales
-from recla_builtin.learners.scorecard.selection import Product, Regression, select
-from recla_builtin.learners.scorecard.variables import Factor, Number, find_variables
-from recla_core import Bound, Card, Feature, Floats, Integers, Ramp
+from recla_builtin.learners.scorecard.screening import dense, sample_rows, screen_columns
+from recla_builtin.learners.scorecard.selection import Product, Regression, grow, refine
+from recla_builtin.learners.scorecard.spread import LEVELS, Spread, choose_entries, local_quantiles
+from recla_builtin.learners.scorecard.variables import Factor, find_variables
+from recla_core import Card, Feature, Floats, Integers, Ramp, Term
 
-MAX_SEARCH_ROWS = 4000
+# A card has under a hundred numbers, so samples of these sizes settle each stage.
+MAX_GROWING_CELLS, MIN_GROWING_ROWS = 1_200_000, 2000  # A cell is a row times a factor.
+MAX_REFINING_ROWS = 5000
 MAX_POINT_ROWS = 50_000
-
-
-@attrs.frozen(eq=False)
-class Spread:
-    """How the target, measured in points, lies around each total of a card's table.
-
-    Row i of `misses` holds the quantiles of the target less the total, near ``totals[i]``.
-    `boundaries` part the classes.
-    """
-
-    totals: Floats
-    misses: Floats
-    boundaries: Floats
-
-    def table(self) -> Floats:
-        """Return the classes' probabilities at each total of the table."""
-        below = np.zeros((len(self.totals), len(self.boundaries) + 2))
-        below[:, -1] = 1
-        for entry, total in enumerate(self.totals):
-            below[entry, 1:-1] = self._below(entry, total)
-        return below[:, 1:] - below[:, :-1]
-
-    def probabilities(self, positions: Floats) -> Floats:
-        """Move the two nearest entries' misses to each position's total, and mix them."""
-        totals = np.interp(positions, np.arange(len(self.totals)), self.totals)
-        below = np.zeros((len(positions), len(self.boundaries)))
-        for entry in range(len(self.totals)):
-            shares = 1 - np.abs(positions - entry)
-            rows = np.flatnonzero(shares > 0)
-            below[rows] += shares[rows, None] * self._below(entry, totals[rows, None])
-        return np.diff(below, prepend=0, append=1).clip(min=0)
-
-    def _below(self, entry: int, totals: Floats) -> Floats:
-        return np.interp(self.boundaries - totals, self.misses[entry], points.LEVELS, 0, 1)
 
 
 @attrs.frozen(eq=False)
@@ -65,66 +38,79 @@ class Draft:
 
 
 def draft_card(
-    X: Floats, y: Floats, weights: Floats, features: Sequence[Feature], max_lines: int
+    X: Any, y: Floats, weights: Floats, features: Sequence[Feature], max_lines: int
 ) -> Draft:
     """Choose the lines, give them points, and make the table."""
     if y.min() == y.max():
-        card = Card(0, (), np.zeros(1), np.empty(0))
-        return Draft(card, np.zeros((1, len(points.LEVELS))), np.zeros(len(y)))
-    rows, shares = screening.sample_rows(y, weights, MAX_SEARCH_ROWS)
-    scales = Scales(y, weights, rows, shares)
-    columns, paired = screening.screen_columns(X[rows], scales.normal_scores, shares)
-    products = _choose_lines(
-        screening.dense(X[rows][:, columns]),
-        scales,
-        [features[index] for index in columns],
-        np.isin(columns, paired),
-        max_lines,
-    )
+        blank = Card(0, (), np.zeros(1), np.empty(0))
+        return Draft(blank, np.zeros((1, len(LEVELS))), np.zeros(len(y)))
+    scales = Scales(y, weights)
+    columns, products, chosen = _choose_lines(X, scales, weights, features, max_lines)
+    rows, weights = sample_rows(y, weights, MAX_POINT_ROWS)
+    scale, X = scales.scores[chosen], dense(X[rows][:, columns])
+    z = scale[scales.places[rows]]
+    terms, worth = give_points(X, z, weights, products)
 
-    rows, shares = screening.sample_rows(y, weights, MAX_POINT_ROWS)
-    scale = scales.scores[scales.chosen]
-    z, X = scale[scales.places[rows]], screening.dense(X[rows][:, columns])
-    terms, worth = points.give_points(X, z, shares, products)
     totals = sum((term(X) for term in terms), np.zeros(len(z)))
-    # Start so that the lowest totals lie just above 0.
-    start = 10 * int(np.ceil(-totals.min() / 10))
+    start = 10 * int(np.ceil(-totals.min() / 10))  # The lowest totals lie just above 0.
     totals += start
-    offset = np.median(worth * z - totals)
-    entries = points.choose_entries(
-        totals, np.interp((totals + offset) / worth, scale, scales.values), shares
-    )
-    misses = points.local_quantiles(entries, totals, worth * z - totals, shares)
-    renumbered = tuple(
-        attrs.evolve(
-            term,
-            factors=tuple(_renumber(each, columns) for each in term.factors),
-            n_rows=round(len(y) * np.mean(term(X) != 0)),
-        )
-        for term in terms
-    )
-    card = Card(start, renumbered, entries, np.empty(0))
-    return Draft(card, misses, worth * scale[np.sort(scales.places)])
+    misses = worth * z - totals
+    predictions = np.interp((totals + np.median(misses)) / worth, scale, scales.values)
+    entries = choose_entries(totals, predictions, weights)
+    terms = [_for_whole_table(term, columns, len(y) / len(z)) for term in _by_column(terms, X)]
+    card = Card(start, tuple(terms), entries, np.empty(0))
+    scores = worth * scale[np.sort(scales.places)]
+    return Draft(card, local_quantiles(entries, totals, misses, weights), scores)
 
 
 def _choose_lines(
-    X: Floats, scales: Scales, features: Sequence[Feature], is_paired: Integers, max_lines: int
-) -> list[Product]:
-    variables = find_variables(X, features)
-    factors = [
-        factor
-        for each in dict.fromkeys(variables.values())
-        for factor in each.factors(scales.normal_scores)
-    ]
-    seeds = [
-        each.middle() if isinstance(each, Number) else Bound((index,), low=0)
-        for index, each in variables.items()
-        if is_paired[index]
-    ]
-    return select(Regression(X, scales, variables), factors, seeds, max_lines) if factors else []
+    X: Any, scales: Scales, weights: Floats, features: Sequence[Feature], max_lines: int
+) -> tuple[Integers, list[Product], int]:
+    """Return the columns that were searched, the lines on those, and the scale that they suit."""
+    y = scales.values[scales.places]
+    rows, row_weights = sample_rows(y, weights, MAX_REFINING_ROWS)
+    normal = ndtri((rankdata(y[rows]) - 0.5) / len(rows))
+    columns, paired = screen_columns(X[rows], normal, row_weights)
+    X = dense(X[rows][:, columns])
+    variables = find_variables(X, [features[index] for index in columns])
+    factors = [f for each in dict.fromkeys(variables.values()) for f in each.factors(normal)]
+    if not factors:
+        return columns, [], 0
+    seeds = [each.half(index) for index, each in variables.items() if columns[index] in paired]
+
+    n_rows = max(MIN_GROWING_ROWS, MAX_GROWING_CELLS // len(factors))
+    few, few_weights = sample_rows(y[rows], row_weights, n_rows)
+    coarse = Regression(dense(X[few]), scales.of_rows(rows[few], few_weights), variables)
+    products = grow(coarse, factors, seeds, max_lines)
+    target = scales.of_rows(rows, row_weights)
+    fine = coarse if len(few) == len(rows) else Regression(X, target, variables)
+    products = refine(fine, products, max_lines)
+    return columns, products, fine.target.chosen
 
 
-def _renumber(factor: Factor, columns: Integers) -> Factor:
-    if isinstance(factor, Ramp):
-        return attrs.evolve(factor, feature=int(columns[factor.feature]))
-    return attrs.evolve(factor, features=tuple(columns[list(factor.features)].tolist()))
+def _by_column(terms: list[Term], X: Floats) -> list[Term]:
+    """Order the lines for reading: by their first column, the weightiest first, then by length."""
+    sizes = np.zeros(X.shape[1])
+    terms = [
+        attrs.evolve(
+            term, factors=tuple(sorted(term.factors, key=lambda f: not isinstance(f, Ramp)))
+        )
+        for term in terms
+    ]
+    for term in terms:
+        sizes[term.factors[0].features[0]] += term(X).std()
+
+    def place(term: Term) -> tuple[float, int]:
+        return -sizes[term.factors[0].features[0]], len(term.factors)
+
+    return sorted(terms, key=place)
+
+
+def _for_whole_table(term: Term, columns: Integers, rows_per_sampled_row: float) -> Term:
+    def renumber(factor: Factor) -> Factor:
+        if isinstance(factor, Ramp):
+            return attrs.evolve(factor, feature=int(columns[factor.feature]))
+        return attrs.evolve(factor, features=tuple(columns[list(factor.features)].tolist()))
+
+    n_rows = round(term.n_rows * rows_per_sampled_row)
+    return attrs.evolve(term, factors=tuple(map(renumber, term.factors)), n_rows=n_rows)

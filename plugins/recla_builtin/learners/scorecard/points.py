@@ -1,88 +1,53 @@
-"""Give each line whole points, and say how the target spreads around each total."""
+"""Give each line of a card whole points."""
 
-import attrs
 import numpy as np
-from scipy.special import ndtr
 
 from recla_builtin.learners.scorecard.selection import Product
-from recla_builtin.learners.scorecard.variables import decimal, roundest
+from recla_builtin.learners.scorecard.variables import decimal
 from recla_core import Floats, Ramp, Term
 
-ERROR_IN_POINTS = 10
-MAX_SPREAD_IN_POINTS = 1000
-N_ENTRIES = 12
-LEVELS = ndtr(np.linspace(-3, 3, 31))
-NEIGHBOURS = 2.0
-ROBUST = 0.5
-RIDGE = 30
+ERROR_IN_POINTS = 10  # Rounding to whole points then adds under 1% to the error.
+MAX_POINTS_PER_DEVIATION = 1000  # For a target with next to no noise.
+SHRINKAGE = 30  # A prior: one of many lines seldom moves the target by a fifth of its deviation.
+N_REWEIGHTINGS = 6
 
 
 def give_points(
     X: Floats, z: Floats, weights: Floats, products: list[Product]
-) -> tuple[tuple[Term, ...], float]:
+) -> tuple[list[Term], float]:
     """Return the terms, and the points that one unit of `z` is worth."""
     pers = [_per(each) for each in products]
     design = np.ones((len(products) + 1, len(z)))
     for row, product, per in zip(design[1:], products, pers, strict=True):
-        row[:] = np.prod([factor(X) for factor in product], axis=0) / per
-    robust, error = weights, 0.0
-    for _ in range(6):
-        gram = (design * robust) @ design.T
-        gram += np.diag(gram.diagonal()) * 1e-10 + 1e-300 * np.eye(len(gram))
-        gram += np.diag(gram.diagonal() - gram[0] ** 2 / gram[0, 0]) * RIDGE * error**2 / len(z)
-        slopes = np.linalg.solve(gram, design @ (robust * z))
-        misses = np.abs(z - slopes @ design)
-        error = max(weights @ misses / weights.sum(), 1e-9)
-        robust = weights / np.maximum(misses / (ROBUST * error), 1)
-    worth = min(ERROR_IN_POINTS / error, MAX_SPREAD_IN_POINTS)
+        row[:] = Term(product, 1, per, 0)(X)
+    slopes, gram, error = _least_absolute(design, z, weights)
+    worth = min(ERROR_IN_POINTS / error, MAX_POINTS_PER_DEVIATION)
     points = slopes * worth
     # Round one line at a time, and let the lines still unrounded make up for it.
     for last in range(len(products), 0, -1):
         excess = points[last] - round(points[last])
         points[:last] += np.linalg.solve(gram[:last, :last], gram[:last, last]) * excess
-    terms = [
-        Term(product, round(each), per, int(np.count_nonzero(row)))
-        for product, each, per, row in zip(products, points[1:], pers, design[1:], strict=True)
-    ]
-    return tuple(term for term in terms if term.points), worth
+    counts = np.count_nonzero(design[1:], axis=1).tolist()
+    terms = map(Term, products, map(round, points[1:].tolist()), pers, counts)
+    return [term for term in terms if term.points], worth
+
+
+def _least_absolute(design: Floats, z: Floats, weights: Floats) -> tuple[Floats, Floats, float]:
+    """Return the slopes, their Gram matrix and the mean absolute error, by reweighted ridge."""
+    reweighted, error = weights, 0.0
+    for _ in range(N_REWEIGHTINGS):
+        gram = (design * reweighted) @ design.T
+        variances = (gram.diagonal() - gram[0] ** 2 / gram[0, 0]) / len(z)
+        gram += np.diag(SHRINKAGE * error**2 * variances + 1e-10 * gram.diagonal() + 1e-300)
+        slopes = np.linalg.solve(gram, design @ (reweighted * z))
+        misses = np.abs(z - slopes @ design)
+        error = max(weights @ misses / len(z), 1e-9)
+        # Small misses count as squares, or the rows that are fitted exactly would take over.
+        reweighted = weights / np.maximum(2 * misses / error, 1)
+    return slopes, gram, error
 
 
 def _per(product: Product) -> float:
-    """Return the power of ten in which a product's ramp is counted."""
+    """Return the power of ten in which a product's ramp is counted: 2 to 20 of them span it."""
     widths = [abs(each.stop - each.start) for each in product if isinstance(each, Ramp)]
-    return decimal(1, np.floor(np.log10(widths[0] * 1.000001))) if widths else 1.0
-
-
-def choose_entries(totals: Floats, predictions: Floats, weights: Floats) -> Floats:
-    """Return round totals for the table, spread over both the rows and their predictions."""
-    distinct, first, places = np.unique(totals, return_index=True, return_inverse=True)
-    if len(distinct) <= N_ENTRIES:
-        return np.unique(distinct.round())
-    shares = np.bincount(places, weights) / weights.sum()
-    rise = predictions[first] - predictions[first[0]]
-    progress = (shares.cumsum() - shares / 2 + rise / (rise[-1] or 1)) / 2
-    nearest = np.interp(np.linspace(0, 1, N_ENTRIES), progress, np.arange(len(distinct))).round()
-    entries = np.unique(distinct[nearest.astype(int)].round())
-    if len(entries) < 2:
-        return entries
-    gaps = np.diff(entries)
-    slack = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]) / 5
-    digits, exponents = roundest(entries - slack, entries + slack)
-    return np.array(list(map(decimal, digits, exponents)))
-
-
-def local_quantiles(entries: Floats, totals: Floats, misses: Floats, weights: Floats) -> Floats:
-    """Return the quantiles of the misses among the rows whose totals lie near each entry."""
-    order = misses.argsort()
-    totals, misses, weights = totals[order], misses[order], weights[order]
-    n_near = min(len(totals) - 1, int(NEIGHBOURS * len(totals) ** (2 / 3)))
-    quantiles = []
-    for entry in entries:
-        distances = np.abs(totals - entry)
-        closeness = 1 - distances / (np.partition(distances, n_near)[n_near] + 1)
-        near = closeness > 0
-        shares = weights[near] * closeness[near]
-        quantiles.append(
-            np.interp(LEVELS * shares.sum(), shares.cumsum() - shares / 2, misses[near])
-        )
-    return np.array(quantiles)
+    return decimal(1, np.floor(np.log10(widths[0] / 1.999))) if widths else 1.0

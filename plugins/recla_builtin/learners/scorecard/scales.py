@@ -1,38 +1,49 @@
 """The scales of the target on which a card's points may add up."""
 
+import attrs
 import numpy as np
-from scipy.special import ndtri
 
 from recla_core import Floats, Integers
 
 HUBER = 2.0  # In mean absolute residuals: about the usual 1.5 standard deviations.
-# The target itself, its root, its logarithm and its normal scores. A scale that bends more fits
-# the training rows better than it will new ones, so it must win by a margin.
-HANDICAPS = np.array([1.0, 1.05, 1.1, 1.15])
-TYPICAL_SHARE = 0.9
-TW = 0.2
+# The target itself, its root, its logarithm, and itself with both tails compressed. A scale that
+# bends more fits the training rows better than it will new ones, so it must win by a margin.
+HANDICAPS = np.array([1.0, 1.05, 1.3, 1.3])
+TYPICAL_SHARE, TYPICAL_WEIGHT = 0.9, 0.2
 
 
 class Scales:
-    """The target on each scale, for the `rows` that the search for lines uses.
+    """`scores` has a row for each scale, and a column for each of the target's distinct `values`.
 
-    `scores` has a row for each scale, and a column for each of the target's distinct `values`.
+    `places` gives each training row's column.
     """
 
-    def __init__(self, y: Floats, weights: Floats, rows: Integers, row_weights: Floats) -> None:
+    def __init__(self, y: Floats, weights: Floats) -> None:
         self.values, self.places = np.unique(y, return_inverse=True)
         self.scores = _scores(self.values, np.bincount(self.places, weights) / weights.sum())
-        self.y, self.root = y[rows], np.sqrt(row_weights)
-        self.targets = self.scores[:, self.places[rows]]
-        self.normal_scores = self.targets[-1]
-        self.chosen = len(self.scores) - 1
+
+    def of_rows(self, rows: Integers, weights: Floats) -> "Target":
+        """Return the target of some rows."""
+        places = self.places[rows]
+        return Target(self, self.values[places], self.scores[:, places], np.sqrt(weights))
+
+
+@attrs.define(eq=False)
+class Target:
+    """Some rows' target on every scale, with the root of their weights and the best scale so far."""
+
+    scales: Scales
+    y: Floats
+    scores: Floats
+    root: Floats
+    chosen: int = -1  # Before there is a line to judge by, compressed tails are the safe choice.
 
     def refit(self, basis: Floats) -> Floats:
         """Fit each scale on a weighted orthonormal basis, and choose the one that predicts best.
 
         Returns its weighted target with the outliers pulled in, as Huber's loss does.
         """
-        targets = tamed = self.targets * self.root
+        targets = tamed = self.scores * self.root
         for _ in range(3):
             fitted = tamed @ basis.T @ basis
             residuals = targets - fitted
@@ -44,11 +55,13 @@ class Scales:
 
     def _errors(self, fitted: Floats) -> Floats:
         """Blend the error on all rows with that on typical ones, which outliers can't drown."""
-        pairs = zip(fitted, self.scores, strict=True)
-        misses = np.abs([np.interp(each, scale, self.values) for each, scale in pairs] - self.y)
-        rank = int(TYPICAL_SHARE * len(self.y))
+        pairs = zip(fitted, self.scales.scores, strict=True)
+        misses = np.abs(
+            [np.interp(each, scale, self.scales.values) for each, scale in pairs] - self.y
+        )
+        rank, weights = int(TYPICAL_SHARE * len(self.y)), self.root**2
         typical = np.minimum(misses, np.partition(misses, rank)[:, rank].min())
-        return (misses @ self.root**2) ** (1 - TW) * (typical @ self.root**2) ** TW
+        return (misses @ weights) ** (1 - TYPICAL_WEIGHT) * (typical @ weights) ** TYPICAL_WEIGHT
 
 
 def _scores(values: Floats, shares: Floats) -> Floats:
@@ -57,7 +70,9 @@ def _scores(values: Floats, shares: Floats) -> Floats:
     plain = (values - values[0]) / (values[-1] - values[0])
     # Sizes count from 0 if the target is positive, and else from a little below its least value.
     sizes = values if values[0] > 0 else plain + plain[max(1, ranks.searchsorted(0.1))]
-    scores = np.array([plain, np.sqrt(sizes), np.log(sizes), ndtri(ranks.clip(1e-9, 1 - 1e-9))])
+    distances = values - values[ranks.searchsorted(0.5).clip(max=len(values) - 1)]
+    compressed = np.arcsinh(distances / np.median(np.abs(distances[distances != 0])))
+    scores = np.array([plain, np.sqrt(sizes), np.log(sizes), compressed])
     scores -= (scores @ shares)[:, None]
     deviations = np.abs(scores) @ shares
     return scores / np.where(deviations > 0, deviations, 1)[:, None]

@@ -7,31 +7,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recla_builtin.learners.scorecard.scales import Scales
+from recla_builtin.learners.scorecard.scales import Target
 from recla_builtin.learners.scorecard.variables import Factor, Variable, sides
-from recla_core import Bound, Floats, Ramp
+from recla_core import Bound, Floats, Integers, Ramp
 
 Product = tuple[Factor, ...]
 
 MAX_FACTORS = 3
 SPARE_LINES = 0.4  # The share of extra lines to grow, since later ones can replace earlier ones.
-MAX_PARENTS = 24
-DISCOUNT = 0.85  # On the gain of each further factor, since longer lines have more ways to be lucky.
+MAX_PARENTS = 24  # Only the products with the best extensions stay open to be extended.
+DISCOUNT = (
+    0.85  # On the gain of each further factor, since longer lines have more ways to be lucky.
+)
 MIN_ROWS, MIN_SHARE = 5, 0.01  # That a line must cover. The share is for lines of several factors.
 MIN_NEW_SHARE = 1e-4  # Less of a line's squared length than this is lost in float32's rounding.
+LINE_COST = 1.5  # In residual variances, times the logarithm of the rows: what a line must gain.
 MOVE_COST = 1.5  # In residual variances: what moving a number must gain.
 RIDGE = 1e-9  # Keeps a Gram matrix invertible if two lines coincide.
-LINE_COST = 1.5
-EARLY_COST = 1.0
-PRE = 0
 
 
 class Regression:
     """The rows that the search sees, with each factor's values computed once."""
 
-    def __init__(self, X: Floats, scales: Scales, variables: dict[int, Variable]) -> None:
-        self.X, self.scales, self.variables = X, scales, variables
-        # In residual variances. The more rows, the more lines to choose from, and the luckier.
+    def __init__(self, X: Floats, target: Target, variables: dict[int, Variable]) -> None:
+        self.X, self.target, self.variables = X, target, variables
         self.line_cost = LINE_COST * np.log(len(X))
         self._values: dict[Factor, Floats] = {}
 
@@ -44,7 +43,7 @@ class Regression:
 
     def column(self, product: Product) -> Floats:
         """Return the weighted product of some factors."""
-        column = self.scales.root
+        column = self.target.root
         for factor in product:
             column = column * self.values(factor)
         return column
@@ -52,7 +51,7 @@ class Regression:
     def design(self, products: Sequence[Product]) -> tuple[Floats, Floats]:
         """Return a row for the constant and for each product, and the target that suits them."""
         design = np.array([self.column(each) for each in [(), *products]])
-        return design, self.scales.refit(_orthonormal(design))
+        return design, self.target.refit(_orthonormal(design))
 
     def improve(self, product: Product, basis: Floats, residuals: Floats, cost: float) -> Product:
         """Move each factor's numbers while that pays, given an orthonormal basis of the rest."""
@@ -106,7 +105,9 @@ class Candidates:
         explained = explained.reshape(len(parents), len(basis), len(self.factors)).sum(axis=1)
         worth = np.sign(columns) @ self.covered
         for row, parent in zip(worth, parents, strict=True):
-            row[:] = (row >= max(MIN_ROWS, MIN_SHARE * n_rows * bool(parent))) * DISCOUNT ** len(parent)
+            row[:] = (row >= max(MIN_ROWS, MIN_SHARE * n_rows * bool(parent))) * DISCOUNT ** len(
+                parent
+            )
             row[self.is_ramp] *= not any(isinstance(each, Ramp) for each in parent)
         self.parents += parents
         self.columns = np.vstack([self.columns, columns])
@@ -125,47 +126,43 @@ class Candidates:
         self._keep(np.union1d(0, np.argsort(-gains.max(axis=1), kind="stable")[:MAX_PARENTS]))
         return product, float(gains[parent, factor])
 
-    def _keep(self, kept: Floats) -> None:
+    def _keep(self, kept: Integers) -> None:
         self.seen -= {frozenset(each) for i, each in enumerate(self.parents) if i not in kept}
         self.parents, self.columns = [self.parents[index] for index in kept], self.columns[kept]
         self.sizes, self.worth = self.sizes[kept], self.worth[kept]
         self.unexplained = self.unexplained[kept]
 
 
-def select(
+def grow(
     regression: Regression, factors: Sequence[Factor], seeds: Sequence[Bound], max_lines: int
 ) -> list[Product]:
-    """Return at most `max_lines` products that each earn their place.
+    """Add the best product, again and again, up to some more than `max_lines`.
 
     `seeds` may be parents from the start, though they explain nothing by themselves.
     """
-    products = _grow(regression, factors, seeds, max_lines + round(SPARE_LINES * max_lines))
-    if PRE:
-        products = _polish(regression, products)
-    products = _polish(regression, _prune(regression, products, max_lines))
-    return _prune(regression, products, max_lines)
-
-
-def _grow(
-    regression: Regression, factors: Sequence[Factor], seeds: Sequence[Bound], n_lines: int
-) -> list[Product]:
     basis = _orthonormal(regression.column(())[None])
     candidates = Candidates(regression, factors)
     products: list[Product] = []
     parents: list[Product] = [(), *((seed,) for seed in seeds)]
-    while len(products) < n_lines:
+    while len(products) < (1 + SPARE_LINES) * max_lines:
         candidates.update(parents, basis)
-        residuals = _without(basis, regression.scales.refit(basis))
+        residuals = _without(basis, regression.target.refit(basis))
         product, gain = candidates.best(residuals)
         # Half the cost, since a line can be worth more once its numbers and neighbours are right.
         if gain <= regression.line_cost / 2 * _noise(residuals @ residuals, len(residuals)):
             break
-        product = regression.improve(product, basis, residuals, EARLY_COST * regression.line_cost)
+        product = regression.improve(product, basis, residuals, regression.line_cost)
         products.append(product)
         direction = _without(basis, regression.column(product))
         basis = np.vstack([basis, direction / np.linalg.norm(direction)])
         parents = [product, product[-1:], *((side,) for side in sides(product[-1]))]
     return products
+
+
+def refine(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
+    """Return at most `max_lines` of the products, each tuned, and each earning its place."""
+    products = _polish(regression, _prune(regression, products, max_lines))
+    return _prune(regression, products, max_lines)
 
 
 def _prune(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:

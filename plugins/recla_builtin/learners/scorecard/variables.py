@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 import attrs
 import numpy as np
@@ -11,10 +11,8 @@ from recla_core import Bound, Feature, Floats, Ramp
 
 Factor = Bound | Ramp
 
-N_STEPS = 10
-N_RAMP_STARTS = 5
-TAIL = 0.003
-PAIRS = 0
+N_STEPS, N_RAMP_STARTS = 10, 5  # To begin with. The chosen ones are then moved finely.
+TAIL = 0.003  # The share of values at each end that ramps leave out, lest an outlier steer a line.
 
 
 class Number:
@@ -37,15 +35,13 @@ class Number:
         low, high = self._ends()
         starts = [each for each in self._spaced(N_RAMP_STARTS) if low < each < high]
         ends = [(start, stop) for start in (low, *starts, high) for stop in (low, high)]
-        if PAIRS:
-            ends = list(permutations([low, *starts, high], 2))
         return [*steps, *(Ramp(self.feature, *pair) for pair in ends if pair[0] != pair[1])]
 
     def above(self, cut: float) -> Bound:
         """Return the condition that the feature is above a cut."""
         return Bound((self.feature,), low=cut)
 
-    def middle(self) -> Bound:
+    def half(self, feature: int) -> Bound:
         """Return the condition that the feature is in its upper half."""
         gap = min(int(self.shares.searchsorted(0.5)), len(self.digits) - 1)
         reach = len(self.digits) // 50
@@ -111,10 +107,14 @@ class Categories:
         members = [tuple(sorted(each)) for each in sets]
         return [Bound(each, low=0) for each in members] + [Bound(each, high=0) for each in members]
 
-    def variants(self, factor: Bound) -> list[Factor]:
+    def half(self, feature: int) -> Bound:
+        """Return the condition that a row is in one category."""
+        return Bound((feature,), low=0)
+
+    def variants(self, factor: Factor) -> list[Factor]:
         """Return the set with one category added or taken out."""
         sets = [tuple(sorted({*factor.features} ^ {each})) for each in self.features]
-        return [Bound(each, factor.low, factor.high) for each in sets if each]
+        return [attrs.evolve(factor, features=each) for each in sets if each]  # type: ignore[call-arg,misc]
 
 
 Variable = Number | Categories
