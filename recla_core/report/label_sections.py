@@ -27,10 +27,10 @@ def opening(summary: Summary) -> list[str]:
         if counts["true_positives"] + counts["false_positives"]
         else f"It calls no row {positive}"
     )
-    where = f"where {summary['target']} is {positive}"
+    recall, where = held_out["recall"], f"where {summary['target']} is {positive}"
     return [
-        f"On held-out rows, the model finds {percent(held_out['recall'])} of those {where} (recall)."
-        if held_out["recall"] is not None
+        f"On held-out rows, the model finds {percent(recall)} of those {where} (recall)."
+        if recall is not None
         else f"There is no held-out row {where}.",
         f"{calls}, and in all it is right for {percent(held_out['accuracy'])} of rows, against "
         f"{percent(summary['baseline_accuracy'])} for always giving the commoner answer.",
@@ -73,8 +73,8 @@ def _threshold(summary: Summary) -> Section:
     text = (
         f"{summary['target']} is '{positive}' in {summary['n_positive']:,} of "
         f"{counted(summary['n_rows'], 'row')} ({summary['n_positive'] / summary['n_rows']:.1%}). "
-        f"Each row gets a score by {summary['learner']}, and is called '{positive}' if that is above "
-        f"{number(summary['threshold'])}" + (f", as tuned for {tuned_for}." if tuned_for else ".")
+        f"Each row gets a score by {summary['learner']}, and is called '{positive}' if that is "
+        f"above {number(summary['threshold'])}" + (f", as tuned for {tuned_for}." if tuned_for else ".")
     )
     if "boundary" in summary:
         (_, column), (side, value) = summary["boundary"].items()
