@@ -8,6 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from recla_core import ReclaRegressor
 
+CASES = [("scorecard", 10_000), ("tree", 500), ("tree", 10_000), ("forest", 500), ("forest", 2000)]
+
 
 def seconds(learner, n_rows, n_jobs):
     X, y = make_friedman1(n_rows, noise=1.0, random_state=0)
@@ -17,8 +19,8 @@ def seconds(learner, n_rows, n_jobs):
 
 
 def rows():
-    seconds("tree", 100, 2)
-    for learner, n_rows in [("tree", 500), ("tree", 10_000), ("forest", 500), ("forest", 2000)]:
+    seconds("tree", 100, 2)  # Compiling is not to be timed.
+    for learner, n_rows in CASES:
         one, two = (seconds(learner, n_rows, n_jobs) for n_jobs in (1, 2))
         yield f"`{learner}`", f"{n_rows:,}", f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x"
 

@@ -39,6 +39,7 @@ def measure(learner, n_rows, n_columns=20, n_categories=0, **options):
         codes = np.random.default_rng(0).integers(n_categories, size=n_rows)
         X = pl.DataFrame(X).with_columns(text=pl.Series(codes).cast(pl.String) + " street")
         y += 3 * np.sin(codes)
+    ReclaRegressor(learner, n_intervals=3).fit(X[:100], y[:100])  # Compiling is not to be timed.
     model = ReclaRegressor(learner, **options)
     with threadpool_limits(1):
         seconds = [
@@ -71,7 +72,7 @@ def rows(learners, sizes):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--learners", nargs="*", default=["lda", "linear", "tree"])
+    parser.add_argument("--learners", nargs="*", default=["scorecard", "lda", "linear", "tree"])
     parser.add_argument("--rows", nargs="*", type=int, default=[10_000, 100_000, 1_000_000])
     options = parser.parse_args()
     runs = [subprocess.check_output([sys.executable, "-c", IMPORT]).split() for _ in range(3)]

@@ -71,6 +71,7 @@ class _Work(NamedTuple):
     state: NDArray[np.uint64]
     open_nodes: Integers
     spare: NDArray[np.uint32]
+    marks: NDArray[np.int32]
     values: NDArray[np.int32]
     owners: NDArray[np.uint32]
     starts: Integers
@@ -134,7 +135,14 @@ class Grower:
         depth = min(max_depth or data.n_rows, data.n_rows)
         most = max(1, min(data.n_rows // min_rows, max_leaves or data.n_rows, 1 << depth))
         n_cuts = min(max_cuts or MANY_CUTS, data.n_rows)
-        counts = (n_targets, min_rows, depth, most, n_columns or data.n_columns, n_cuts)
+        counts = (
+            n_targets,
+            min_rows,
+            depth,
+            most,
+            min(n_columns or data.n_columns, data.n_columns),
+            n_cuts,
+        )
         self.limits = _Limits(
             *map(int, counts), max_leaves is not None, not max_cuts, float(penalty)
         )
@@ -145,8 +153,9 @@ class Grower:
             state=random.integers(2**63, size=1, dtype=np.uint64),
             open_nodes=np.empty(most + 1, np.intp),
             spare=np.empty(data.n_rows, np.uint32),
-            values=np.empty(max(data.n_rows, len(data.ranks.data)), np.int32),
-            owners=np.empty(len(data.ranks.data), np.uint32),
+            marks=np.zeros(data.n_rows, np.int32),
+            values=np.empty(max(data.n_rows, len(data.ranks.by_row.data)), np.int32),
+            owners=np.empty(len(data.ranks.by_row.data), np.uint32),
             starts=np.empty(data.n_columns + 2, np.intp),
             sums=np.empty(SLOTS * (n_cuts + 1) * width),
             total=np.empty(width),
@@ -163,7 +172,7 @@ class Grower:
 
         The first split is that of `start`, if given: a tree that was grown on the same rows.
         """
-        from recla_builtin.trees.loops import grow
+        from recla_builtin.trees.growing_loops import grow
 
         terms, limits, X = self.terms, self.limits, self.data.X
         terms[:, 1] = 1 if weights is None else weights
@@ -177,18 +186,11 @@ class Grower:
         below, above = X[nodes["below"], feature], X[nodes["above"], feature]
         # A random cut stays random between two values, so that many trees average to a slope.
         share = 0.5 if limits.sharpen else self.random.random(len(nodes))
-        return Tree(
-            left,
-            right,
-            feature,
-            between(below, above, share),
-            below,
-            above,
-            *nodes[["cut", "gain"]][0].item(),
-        )
+        threshold, root = _between(below, above, share), nodes[0]
+        return Tree(left, right, feature, threshold, below, above, root["cut"], root["gain"])
 
 
-def between(below: Floats, above: Floats, share: Any) -> Floats:
+def _between(below: Floats, above: Floats, share: Any) -> Floats:
     """Return a number that part of the way up, which rounding never lifts to `above`."""
     middle = (1 - share) * below + share * above
     return np.where((below <= middle) & (middle < above), middle, below)

@@ -21,7 +21,7 @@ def hidden_split(
     Each column is halved. A pair is hidden if the target follows whether their halves agree,
     beyond chance and more than it follows the two columns' own halves.
     """
-    ranks, step = data.ranks.dense, -(-data.n_rows // MAX_ROWS)
+    ranks, step = data.ranks.by_column.dense, -(-data.n_rows // MAX_ROWS)
     if not 2 <= len(ranks) <= MAX_COLUMNS:  # A sparse table's columns are seldom even halves.
         return None
     centred = target - np.average(target, weights=weights)

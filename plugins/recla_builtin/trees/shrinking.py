@@ -10,7 +10,7 @@ def count_in_nodes(
     tree: Tree, leaves: Integers, labels: Integers, weights: Floats | None
 ) -> Floats:
     """Return the weight of each class (across) in each node (down)."""
-    from recla_builtin.trees.loops import total_up
+    from recla_builtin.trees.node_loops import total_up
 
     n_nodes, n_classes = len(tree.left), labels.max() + 1
     counts = np.bincount(leaves * n_classes + labels, weights, n_nodes * n_classes)
@@ -24,7 +24,7 @@ def shrunk_frequencies(tree: Tree, counts: Floats, shrinkage: float) -> Floats:
 
     This is the hierarchical shrinkage of Agarwal and others (2022).
     """
-    from recla_builtin.trees.loops import shrink
+    from recla_builtin.trees.node_loops import shrink
 
     sizes, shrunk = counts @ np.ones(counts.shape[1]), np.empty_like(counts)
     shrunk[0] = counts[0] / sizes[0]

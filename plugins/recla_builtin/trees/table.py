@@ -39,6 +39,13 @@ class Table(NamedTuple):
         return cls(*(np.require(a, t, "CWE") for a, t in zip(parts, types, strict=True)))
 
 
+class Ranks(NamedTuple):
+    """A table's ranks with a row for each column and, if it is sparse, the usual way up too."""
+
+    by_column: Table
+    by_row: Table
+
+
 def canonical(X: Any) -> Any:
     """Return a sparse matrix as CSR, with each row's cells in order and none twice."""
     X = sparse.csr_array(X)
@@ -48,8 +55,8 @@ def canonical(X: Any) -> Any:
     return X
 
 
-def rank_columns(X: Any) -> Table:
-    """Replace each value by its rank in its column. A dense result has a row for each column.
+def rank_columns(X: Any) -> Ranks:
+    """Replace each value by its rank in its column.
 
     Ranks are the same in any units, and no outlier or code for a gap can squeeze them.
     """
@@ -58,11 +65,11 @@ def rank_columns(X: Any) -> Table:
         ranks = np.empty((n_columns, n_rows), np.int32)
         for column in range(n_columns):
             ranks[column] = _ranks(X[:, column], 0)
-        return Table.of(ranks, np.int32)
+        return Ranks(Table.of(ranks, np.int32), Table.of([[]], np.int32))
     columns = sparse.csc_array(canonical(X), dtype=np.float64)
-    for values in np.split(columns.data, columns.indptr[1:-1]):
+    for values in filter(len, np.split(columns.data, columns.indptr[1:-1])):
         values[:] = _ranks(values, n_rows - len(values))
-    return Table.of(columns, np.int32)
+    return Ranks(Table.of(columns.T, np.int32), Table.of(columns, np.int32))
 
 
 def _ranks(values: Floats, n_zeros: int) -> Any:

@@ -82,7 +82,7 @@ class Trees(DropsCaches):
 
 def find_leaves(X: Table, roots: NDArray[np.int32], *splits: NDArray[Any]) -> Integers:
     """Walk trees that are known to be sound."""
-    from recla_builtin.trees.loops import walk
+    from recla_builtin.trees.node_loops import walk
 
     leaves = np.empty((len(roots), X.n_rows), np.intp)
     walk(X, roots, *splits, leaves)

@@ -1,4 +1,4 @@
-"""The compiled loops. They trust their indices, so call them through `Grower` and `Trees`.
+"""The compiled grower. It trusts its indices, so call it through `Grower`.
 
 Each row brings `width` numbers to a split: 1, its weight, and its weighted targets.
 """
@@ -8,19 +8,26 @@ from typing import Any
 import numpy as np
 
 from recla_builtin.trees.compiling import add_lanes, compiled, part
-from recla_builtin.trees.table import LANES, SLOTS, Table
+from recla_builtin.trees.sparse_loops import (
+    CELLS_PER_JUMP,
+    add_terms,
+    add_zeros,
+    mark,
+    marked_cells,
+    read_column,
+    sort_cells,
+)
+from recla_builtin.trees.table import LANES, SLOTS, Ranks
 
 BITS = 32
 """The size of a random number, of a rank and of a row's number."""
 TIE = 1 + 1e-11
 """A split must beat another by this factor, so that the order of a sum can't decide."""
-BLOCK = 32
-"""Rows that walk a tree side by side, so that none waits for another's memory."""
 
 
 @compiled
 def grow(
-    ranks: Table, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, nodes: Any
+    ranks: Ranks, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, nodes: Any
 ) -> int:
     """Grow a tree on `rows` into `nodes`, and return the number of nodes.
 
@@ -71,15 +78,21 @@ def _differ(terms: Any, rows: Any) -> bool:
 
 @part
 def _search(
-    ranks: Table, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, node: Any
+    ranks: Ranks, terms: Any, rows: Any, columns: Any, limits: Any, work: Any, node: Any
 ) -> bool:
     """Note the best split among some random columns in `node`, and say whether there is one."""
     values, owners, starts, sums, state = work.values, rows, work.starts, work.sums, work.state
     width = terms.shape[1]
-    dense, is_sparse, total = ranks.dense, len(ranks.indptr) > 0, work.total
+    (by_column, by_row), total, marks = ranks, work.total, work.marks
+    dense, is_sparse = by_column.dense, len(by_column.indptr) > 0
+    is_large = CELLS_PER_JUMP * len(rows) * len(columns) > len(terms) * limits.n_columns
     if is_sparse:
         owners = work.owners
-        _by_column(ranks, terms, rows, starts, owners, values, total)
+        add_terms(terms, rows, total)
+        if is_large:
+            mark(marks, rows, 1)
+        else:
+            sort_cells(by_row, rows, starts, owners, values)
     best, n_tried, n_drawn, reach = -1.0, 0, 0, 0
     while True:
         if n_tried < limits.n_columns and n_drawn < len(columns):
@@ -91,15 +104,17 @@ def _search(
             # Look more closely around the best cut. Neighbouring ranks are at least 2 apart.
             column, floor, ceiling, reach = node.feature, node.cut - reach, node.cut + reach, 0
         else:
-            return best >= 0
+            break
         first, stop = 0, len(rows)
-        if is_sparse:
-            first, stop = starts[column], starts[column + 1]
-            if stop - first < limits.min_rows:
-                continue
-        else:
+        if not is_sparse:
             for i in range(stop):
                 values[i] = dense[np.uintp(column), rows[i]]
+        elif is_large:
+            stop = marked_cells(by_column, column, marks, owners, values)
+        else:
+            first, stop = starts[column], starts[column + 1]
+        if stop - first < limits.min_rows:
+            continue
         n_zeros = len(rows) - (stop - first)
         low, high = _clip(values[first:stop], n_zeros, floor, ceiling)
         if low == high:
@@ -117,12 +132,15 @@ def _search(
         _fill(sums, terms, owners[first:stop], values[first:stop], low, scale, offset, n_slots)
         if n_zeros:
             zero_bin = int((min(max(0, low), high) - low) * scale + offset)
-            _add_zeros(sums, zero_bin * n_slots, (n_cuts + 1) * n_slots, total)
+            add_zeros(sums, zero_bin * n_slots, (n_cuts + 1) * n_slots, total)
         score, cut, parent = _best_cut(sums, width, stride, n_cuts, limits)
         if score > TIE * best and cut >= 0:
             best, node.gain, node.feature = score, score - parent, column
             node.cut = low + int((cut + 1 - offset) / scale)
             reach = (high - low) // n_cuts + 1
+    if is_sparse:
+        mark(marks, rows, 0)
+    return best >= 0
 
 
 @part
@@ -195,62 +213,18 @@ def _best_cut(
 
 
 @part
-def _by_column(
-    ranks: Table, terms: Any, rows: Any, starts: Any, owners: Any, values: Any, total: Any
-) -> None:
-    """Sort the rows' stored cells by column, and add up the rows' terms in `total`."""
-    indices, indptr, data = ranks.indices, ranks.indptr, ranks.data
-    for column in range(len(starts)):
-        starts[column] = 0
-    for lane in range(len(total)):
-        total[lane] = 0
-    for row in rows:
-        for lane in range(len(total)):
-            total[lane] += terms[row, lane]
-        for cell in range(indptr[row], indptr[row + 1]):
-            starts[indices[cell] + 2] += 1
-    for column in range(1, len(starts)):
-        starts[column] += starts[column - 1]
-    for row in rows:
-        for cell in range(indptr[row], indptr[row + 1]):
-            place = starts[indices[cell] + 1]
-            owners[place], values[place] = row, data[cell]
-            starts[indices[cell] + 1] += 1
-
-
-@part
-def _add_zeros(sums: Any, zero_slot: int, n_slots: int, total: Any) -> None:
-    """Put whatever the bins lack of the `total` in the bin of the cells that aren't stored."""
-    for lane in range(len(total)):
-        lacking = total[lane]
-        for each in range(n_slots):
-            lacking -= sums[each * len(total) + lane]
-        sums[zero_slot * len(total) + lane] += lacking
-
-
-@part
-def _stored(data: Any, indices: Any, indptr: Any, row: int, column: int) -> Any:
-    """Return a cell of a sparse table, by bisection."""
-    low, high = indptr[row], indptr[row + 1]
-    while low < high:
-        middle = (low + high) // 2
-        if indices[middle] == column:
-            return data[middle]
-        low, high = (middle + 1, high) if indices[middle] < column else (low, middle)
-    return 0
-
-
-@part
-def _partition(ranks: Table, rows: Any, work: Any, node: Any) -> int:
+def _partition(ranks: Ranks, rows: Any, work: Any, node: Any) -> int:
     """Put the rows that go left first, note the nearest on each side, and count the former."""
-    dense, data, indices, indptr = ranks
+    by_column, by_row = ranks
     column, cut, n_left, n_right = np.uintp(node.feature), node.cut, np.uintp(0), np.uintp(0)
     own, spare = work.values, work.spare
     below = above = ~np.uint64(0)
-    for i, row in enumerate(rows):
-        own[i] = (
-            _stored(data, indices, indptr, row, node.feature) if len(indptr) else dense[column, row]
-        )
+    if len(by_column.indptr):
+        read_column(by_column, by_row, node.feature, rows, work.marks, own)
+    else:
+        dense = by_column.dense
+        for i, row in enumerate(rows):
+            own[i] = dense[column, row]
     for i, row in enumerate(rows):
         rank = own[i]
         rows[n_left] = spare[n_right] = row
@@ -262,54 +236,3 @@ def _partition(ranks: Table, rows: Any, work: Any, node: Any) -> int:
         rows[n_left + i] = spare[i]
     node.below, node.above = np.uint32(below), np.uint32(above)
     return np.intp(n_left)
-
-
-@compiled
-def walk(X: Table, roots: Any, children: Any, feature: Any, threshold: Any, leaves: Any) -> None:
-    """Fill `leaves`, which has a row for each tree, with the leaf of each row of `X`.
-
-    A leaf needs -1 for both its `children`, and any `feature` that exists.
-    """
-    dense, data, indices, indptr = X
-    for tree in range(len(roots)):
-        for start in range(0, leaves.shape[1], BLOCK):
-            block = leaves[tree, start : start + BLOCK]
-            for i in range(len(block)):
-                block[i] = roots[tree]
-            moving = True
-            while moving:
-                moving = False
-                for i in range(len(block)):
-                    node, row = np.uintp(block[i]), start + i
-                    if len(indptr):
-                        value = _stored(data, indices, indptr, row, feature[node])
-                    else:
-                        value = dense[np.uintp(row), np.uint32(feature[node])]
-                    # An index in place of a branch, since no processor can guess a row's way.
-                    child = children[node, np.uintp(value > threshold[node])]
-                    block[i] = max(block[i], child)
-                    moving |= child != -1
-
-
-@compiled
-def total_up(left: Any, right: Any, counts: Any) -> None:
-    """Give each inner node the sum of its children's rows of `counts`."""
-    for node in range(len(left) - 1, -1, -1):
-        if left[node] != -1:
-            one, other = np.uintp(left[node]), np.uintp(right[node])
-            for column in range(counts.shape[1]):
-                counts[node, column] = counts[one, column] + counts[other, column]
-
-
-@compiled
-def shrink(left: Any, right: Any, counts: Any, sizes: Any, shrinkage: float, shrunk: Any) -> None:
-    """Give each child in `shrunk` its parent's row, plus part of the step in their frequencies."""
-    for node in range(len(left)):
-        if left[node] != -1:
-            share = sizes[node] / (sizes[node] + shrinkage)
-            for child in (np.uintp(left[node]), np.uintp(right[node])):
-                own, parents = share / sizes[child], share / sizes[node]
-                for label in range(counts.shape[1]):
-                    step = own * counts[child, label] - parents * counts[node, label]
-                    # Steps that cancel can leave a hair under 0.
-                    shrunk[child, label] = max(shrunk[node, label] + step, 0.0)
