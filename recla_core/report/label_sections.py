@@ -74,7 +74,8 @@ def _threshold(summary: Summary) -> Section:
         f"{summary['target']} is '{positive}' in {summary['n_positive']:,} of "
         f"{counted(summary['n_rows'], 'row')} ({summary['n_positive'] / summary['n_rows']:.1%}). "
         f"Each row gets a score by {summary['learner']}, and is called '{positive}' if that is "
-        f"above {number(summary['threshold'])}" + (f", as tuned for {tuned_for}." if tuned_for else ".")
+        f"above {number(summary['threshold'])}"
+        + (f", as tuned for {tuned_for}." if tuned_for else ".")
     )
     if "boundary" in summary:
         (_, column), (side, value) = summary["boundary"].items()
