@@ -8,6 +8,9 @@ from attrs.validators import ge, in_
 
 from recla_core import Task, Trial, until_stale
 
+MIN_GAIN = 0.002
+"""A smaller gain than this share of the score is far inside the noise of cross-validation."""
+
 
 @attrs.define
 class VaryNumberOfIntervals:
@@ -29,7 +32,7 @@ class VaryNumberOfIntervals:
     def __call__(self, task: Task) -> None:
         """Run the search."""
         counts = [*range(self.start, task.max_intervals, self.step), task.max_intervals]
-        until_stale((task.evaluate(task.split(n)) for n in counts), self.patience)
+        until_stale((task.evaluate(task.split(n)) for n in counts), self.patience, MIN_GAIN)
 
 
 @attrs.define
@@ -53,7 +56,7 @@ class IncrementallyImprove:
 
     def __call__(self, task: Task) -> None:
         """Run the search."""
-        until_stale(self._trials(task), self.patience)
+        until_stale(self._trials(task), self.patience, MIN_GAIN)
 
     def _trials(self, task: Task) -> Iterator[Trial]:
         cuts = task.split(min(self.start, task.max_intervals))

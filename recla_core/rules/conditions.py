@@ -140,7 +140,7 @@ class Wording:
             low, high = limits.get(feature, (-np.inf, np.inf))
             limits[feature] = max(low, bound.low), min(high, bound.high)
         if any(
-            each.kind == "missing" and low >= 0 or low == np.inf
+            (each.kind == "missing" and low >= 0) or low == np.inf
             for each, (low, _) in limits.items()
         ):
             return [Condition(name, "in", (None,))]

@@ -105,7 +105,7 @@ class Trial(Mapping[str, Any]):
         return len(_COLUMNS)
 
 
-def until_stale(trials: Iterable[Trial], patience: int) -> Trial | None:
+def until_stale(trials: Iterable[Trial], patience: int, min_gain: float = 0.0) -> Trial | None:
     """Draw trials until `patience` in a row don't improve on the best of them.
 
     Parameters
@@ -114,6 +114,8 @@ def until_stale(trials: Iterable[Trial], patience: int) -> Trial | None:
         Make it lazy, such as a generator, so that candidates past the stop never run.
     patience : int
         At least 1. A repeat of an earlier partition doesn't use any up.
+    min_gain : float, default=0
+        A trial must lower the best score by this share of it to count as an improvement.
 
     Returns
     -------
@@ -129,7 +131,9 @@ def until_stale(trials: Iterable[Trial], patience: int) -> Trial | None:
             repeats += 1
         else:
             seen[id(trial)], repeats = trial, 0
-            best, stale = (trial, 0) if trial.beats(best) else (best, stale + 1)
+            is_clear = best is None or best.score - trial.score >= min_gain * abs(best.score)
+            stale = 0 if trial.beats(best) and is_clear else stale + 1
+            best = trial if trial.beats(best) else best
         if stale >= patience or repeats >= MAX_REPEATS_IN_A_ROW:
             break
     return best

@@ -9,7 +9,8 @@ HUBER = 2.0  # In mean absolute residuals: about the usual 1.5 standard deviatio
 # The target itself, its root, its logarithm, and itself with both tails compressed. A scale that
 # bends more fits the training rows better than it will new ones, so it must win by a margin.
 HANDICAPS = np.array([1.0, 1.05, 1.3, 1.3])
-TYPICAL_SHARE, TYPICAL_WEIGHT = 0.9, 0.2
+FAR_MISS = 10  # Times the 90th percentile. Beyond it, outliers would drown the other rows' error.
+UNCOMPRESSED = 3  # In median distances from the median: about two standard deviations.
 
 
 class Scales:
@@ -30,7 +31,7 @@ class Scales:
 
 @attrs.define(eq=False)
 class Target:
-    """Some rows' target on every scale, with the root of their weights and the best scale so far."""
+    """Some rows' target on every scale, the root of their weights, and the best scale so far."""
 
     scales: Scales
     y: Floats
@@ -54,14 +55,12 @@ class Target:
         return tamed[self.chosen]
 
     def _errors(self, fitted: Floats) -> Floats:
-        """Blend the error on all rows with that on typical ones, which outliers can't drown."""
+        """Return each scale's absolute error in the target's units, with far misses cut down."""
         pairs = zip(fitted, self.scales.scores, strict=True)
-        misses = np.abs(
-            [np.interp(each, scale, self.scales.values) for each, scale in pairs] - self.y
-        )
-        rank, weights = int(TYPICAL_SHARE * len(self.y)), self.root**2
-        typical = np.minimum(misses, np.partition(misses, rank)[:, rank].min())
-        return (misses @ weights) ** (1 - TYPICAL_WEIGHT) * (typical @ weights) ** TYPICAL_WEIGHT
+        predictions = [np.interp(each, scale, self.scales.values) for each, scale in pairs]
+        misses, rank = np.abs(predictions - self.y), int(0.9 * len(self.y))
+        limit = FAR_MISS * np.partition(misses, rank)[:, rank].min()
+        return np.minimum(misses, limit) @ self.root**2
 
 
 def _scores(values: Floats, shares: Floats) -> Floats:
@@ -71,7 +70,7 @@ def _scores(values: Floats, shares: Floats) -> Floats:
     # Sizes count from 0 if the target is positive, and else from a little below its least value.
     sizes = values if values[0] > 0 else plain + plain[max(1, ranks.searchsorted(0.1))]
     distances = values - values[ranks.searchsorted(0.5).clip(max=len(values) - 1)]
-    compressed = np.arcsinh(distances / np.median(np.abs(distances[distances != 0])))
+    compressed = np.arcsinh(distances / UNCOMPRESSED / np.median(np.abs(distances[distances != 0])))
     scores = np.array([plain, np.sqrt(sizes), np.log(sizes), compressed])
     scores -= (scores @ shares)[:, None]
     deviations = np.abs(scores) @ shares

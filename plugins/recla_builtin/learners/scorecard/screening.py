@@ -61,7 +61,7 @@ def dense(X: Any) -> Floats:
 
 def _steps(X: Floats) -> Iterator[Floats]:
     """Yield whether each cell is above each of a few quantiles of its column."""
-    return (X > cuts for cuts in np.sort(X, axis=0)[(STEP_SHARES * len(X)).astype(int)])
+    return (cuts < X for cuts in np.sort(X, axis=0)[(STEP_SHARES * len(X)).astype(int)])
 
 
 def _best_step(X: Floats, residuals: Floats, weights: Floats) -> Floats:

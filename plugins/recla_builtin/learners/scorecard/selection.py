@@ -20,6 +20,7 @@ DISCOUNT = (
     0.85  # On the gain of each further factor, since longer lines have more ways to be lucky.
 )
 MIN_ROWS, MIN_SHARE = 5, 0.01  # That a line must cover. The share is for lines of several factors.
+DOUBTED_ROWS = 2  # A line's gain counts for less if it differs from the others in only a few rows.
 MIN_NEW_SHARE = 1e-4  # Less of a line's squared length than this is lost in float32's rounding.
 LINE_COST = 1.5  # In residual variances, times the logarithm of the rows: what a line must gain.
 MOVE_COST = 1.5  # In residual variances: what moving a number must gain.
@@ -64,7 +65,8 @@ class Regression:
                 columns = np.array([self.values(each) for each in variants]) * others
                 sizes, overlaps = np.einsum("ij,ij->i", columns, columns), np.square(columns @ both)
                 new = sizes - overlaps[:, 1:].sum(axis=1)
-                usable = (new > MIN_NEW_SHARE * sizes) & (np.count_nonzero(columns, 1) >= MIN_ROWS)
+                counts = np.count_nonzero(columns, axis=1)
+                usable = (new > MIN_NEW_SHARE * sizes) & (counts >= MIN_ROWS)
                 gains = overlaps[:, 0] / np.where(usable, new, np.inf)
                 best = int(gains.argmax())
                 noise = max(residuals @ residuals - gains[best], 0) / len(residuals)
@@ -88,7 +90,7 @@ class Candidates:
         self.seen: set[frozenset[Factor]] = set()
         self.parents: list[Product] = []
         self.columns = np.empty((0, len(self.values)), np.float32)
-        self.sizes = self.unexplained = self.worth = np.empty((0, len(factors)), np.float32)
+        self.sizes = self.unexplained = self.doubts = self.worth = np.empty((0, len(factors)))
 
     def update(self, parents: Sequence[Product], basis: Floats) -> None:
         """Take the last vector of the basis out of every candidate, and add parents."""
@@ -103,23 +105,32 @@ class Candidates:
         old, explained = np.split(np.square(vectors @ self.values), [len(self.columns)])
         sizes = np.square(columns) @ self.squares
         explained = explained.reshape(len(parents), len(basis), len(self.factors)).sum(axis=1)
-        worth = np.sign(columns) @ self.covered
-        for row, parent in zip(worth, parents, strict=True):
-            row[:] = (row >= max(MIN_ROWS, MIN_SHARE * n_rows * bool(parent))) * DISCOUNT ** len(
-                parent
-            )
-            row[self.is_ramp] *= not any(isinstance(each, Ramp) for each in parent)
+        counts = np.sign(columns) @ self.covered
         self.parents += parents
         self.columns = np.vstack([self.columns, columns])
         self.sizes = np.vstack([self.sizes, sizes])
         self.unexplained = np.vstack([self.unexplained - old, sizes - explained])
-        self.worth = np.vstack([self.worth, worth])
+        self.doubts = np.vstack([self.doubts, DOUBTED_ROWS * sizes / counts.clip(min=1)])
+        self.worth = np.vstack([self.worth, *map(self._worth, parents, counts)])
+
+    def _worth(self, parent: Product, counts: Floats) -> Floats:
+        """Return the share of each extension's gain that counts, from the rows that it covers."""
+        shares = counts / len(self.values)
+        # A lone condition says the same as its opposite, and reads better for the fewer rows.
+        allowed = shares >= MIN_SHARE if parent else self.is_ramp | (shares <= 2 / 3)
+        if any(isinstance(each, Ramp) for each in parent):
+            allowed &= ~self.is_ramp
+        return (allowed & (counts >= MIN_ROWS)) * DISCOUNT ** len(parent)
 
     def best(self, residuals: Floats) -> tuple[Product, float]:
         """Return the candidate that lowers the squared error most, and by how much."""
         usable = self.unexplained > MIN_NEW_SHARE * self.sizes
         overlaps = (self.columns * residuals.astype(np.float32)) @ self.values
-        gains = self.worth * np.square(overlaps) / np.where(usable, self.unexplained, np.inf)
+        gains = (
+            self.worth
+            * np.square(overlaps)
+            / np.where(usable, self.unexplained + self.doubts, np.inf)
+        )
         # Of those that tie but for rounding, the first is the simplest.
         parent, factor = np.unravel_index((gains >= 0.999 * gains.max()).argmax(), gains.shape)
         product = (*self.parents[parent], self.factors[factor])
@@ -130,7 +141,7 @@ class Candidates:
         self.seen -= {frozenset(each) for i, each in enumerate(self.parents) if i not in kept}
         self.parents, self.columns = [self.parents[index] for index in kept], self.columns[kept]
         self.sizes, self.worth = self.sizes[kept], self.worth[kept]
-        self.unexplained = self.unexplained[kept]
+        self.unexplained, self.doubts = self.unexplained[kept], self.doubts[kept]
 
 
 def grow(
@@ -168,11 +179,13 @@ def refine(regression: Regression, products: list[Product], max_lines: int) -> l
 def _prune(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
     design, z = regression.design(products)
     gram, overlaps = design @ design.T + RIDGE * np.eye(len(design)), design @ z
+    doubts = DOUBTED_ROWS * gram.diagonal() / np.count_nonzero(design, axis=1).clip(min=1)
     kept = list(range(len(design)))
     while len(kept) > 1:
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
         slopes = inverse @ overlaps[kept]
-        losses = (np.square(slopes) / inverse.diagonal())[1:]
+        new = 1 / inverse.diagonal()
+        losses = (np.square(slopes * new) / (new + doubts[kept]))[1:]
         losses *= [DISCOUNT ** (len(products[each - 1]) - 1) for each in kept[1:]]
         # A line that was searched for uses up about two rows.
         noise = _noise(z @ z - slopes @ overlaps[kept], len(z) - 2 * len(kept))

@@ -8,6 +8,7 @@ from recla_builtin.learners.scorecard.variables import decimal, roundest
 from recla_core import Floats
 
 N_ENTRIES = 12
+BANDS_PER_ENTRY = 128  # Rows in one band of totals share their probabilities, which is quick.
 LEVELS = ndtr(np.linspace(-3, 3, 31))
 
 
@@ -30,13 +31,15 @@ class Spread:
 
     def probabilities(self, positions: Floats) -> Floats:
         """Move the misses of the two nearest entries to each position's total, and mix them."""
+        bands, band_of_row = np.unique((BANDS_PER_ENTRY * positions).round(), return_inverse=True)
+        positions = bands / BANDS_PER_ENTRY
         totals = np.interp(positions, np.arange(len(self.totals)), self.totals)
         below = np.zeros((len(positions), len(self.boundaries)))
         for entry in range(len(self.totals)):
             shares = 1 - np.abs(positions - entry)
             rows = np.flatnonzero(shares > 0)
             below[rows] += shares[rows, None] * self._below(entry, totals[rows, None])
-        return np.diff(below, prepend=0, append=1).clip(min=0)
+        return np.diff(below, prepend=0, append=1).clip(min=0).take(band_of_row, axis=0)
 
     def _below(self, entry: int, totals: Floats) -> Floats:
         return np.interp(self.boundaries - totals, self.misses[entry], LEVELS, left=0, right=1)

@@ -124,7 +124,7 @@ def find_variables(X: Floats, features: Sequence[Feature]) -> dict[int, Variable
     """Return the variable that each feature belongs to. One that never varies has none."""
     variables: dict[int, Variable] = {}
     indicators = defaultdict(list)
-    for index in np.flatnonzero((X != X[0]).any(axis=0)).tolist():
+    for index in np.flatnonzero((X[0] != X).any(axis=0)).tolist():
         if features[index].kind == "is":
             indicators[features[index].column].append(index)
         else:
