@@ -1,7 +1,8 @@
 """Prediction sets: the values of highest density, in as many pieces as that takes.
 
-Each row's distribution is cut into slices of equal probability, which join the set in order of
-density. Held-out rows say how many slices a coverage takes.
+Each row's distribution is cut into slices of equal probability. A slice's *drop* is how far its log
+density lies below the row's average. A set holds the slices up to some drop, which held-out rows
+fix for each coverage. As the drop has no unit, sure and unsure rows are covered alike.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from recla_core.arrays import Floats, Integers
+from recla_core.arrays import Floats
 from recla_core.distributions.density import LEVELS, smooth_density, step_widths
 from recla_core.distributions.distribution import Distribution
 
@@ -22,43 +23,44 @@ ROWS_PER_CHUNK = 256
 
 @attrs.frozen(eq=False)
 class SetCalibration:
-    """``coverages[i]`` is the share of new targets that the densest ``i + 1`` slices hold.
+    """``coverages[i]`` is the share of new targets in slices with a drop of at most ``drops[i]``.
 
-    The default takes the distribution at its word.
+    With none, each row's distribution is taken at its word.
     """
 
-    coverages: Floats = attrs.field(factory=lambda: np.arange(1, N_SLICES + 1) / N_SLICES)
+    drops: Floats = attrs.field(factory=lambda: np.empty(0))
+    coverages: Floats = attrs.field(factory=lambda: np.empty(0))
 
     @classmethod
     def fit(
         cls, predicted: Distribution, y: Floats, weights: Floats | None = None
     ) -> "SetCalibration":
-        """Count the held-out targets that each number of slices reaches."""
+        """Find the drop that it takes to reach each held-out target."""
         sample = np.random.default_rng(0).permutation(len(y))[:MAX_ROWS]
         shares = np.ones(len(sample)) if weights is None else weights[sample]
         shares, needed = shares / shares.sum(), []
-        for rows, lows, highs, ranks in _slices(predicted[sample]):
+        for rows, lows, highs, drops in _slices(predicted[sample]):
             truth = y[sample[rows], None]
             holds = (lows <= truth) & (truth <= highs)
-            needed.append(np.where(holds, ranks, N_SLICES).min(axis=1))
-        reached = np.bincount(np.concatenate(needed), shares, N_SLICES)[:N_SLICES].cumsum()
+            needed.append(np.where(holds, drops, np.inf).min(axis=1))
+        drops, places = np.unique(np.concatenate(needed), return_inverse=True)
         # A new row falls below the k-th of n held-out ones with probability k / (n + 1).
-        return cls(reached / (1 + shares @ shares))
+        coverages = np.bincount(places, shares).cumsum() / (1 + shares @ shares)
+        return cls(drops, coverages)
 
     def sets(self, predicted: Distribution, coverage: float) -> list[Floats]:
         """Return an array of (low, high) pieces for each row, in order."""
-        last = self.coverages.searchsorted(coverage - 1e-9)
-        if last == N_SLICES:  # Only the whole range can reach so high a coverage.
-            return list(predicted.quantile([0, 1])[:, None])
-        return [
-            pieces
-            for _, lows, highs, ranks in _slices(predicted)
-            for pieces in _merged(lows, highs, ranks <= last, predicted.is_discrete)
-        ]
+        most = np.r_[self.drops, np.inf][self.coverages.searchsorted(coverage - 1e-9)]
+        sets = []
+        for _, lows, highs, drops in _slices(predicted):
+            if not len(self.drops):
+                most = np.sort(drops)[:, [int(np.ceil(coverage * N_SLICES)) - 1]]
+            sets += _merged(lows, highs, drops <= most, predicted.is_discrete)
+        return sets
 
 
-def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Floats, Integers]]:
-    """Yield some rows, with the ends of their slices and each slice's rank by density."""
+def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Floats, Floats]]:
+    """Yield some rows, with the ends of their slices and each slice's drop."""
     for start in range(0, len(predicted), ROWS_PER_CHUNK):
         part = predicted[rows := slice(start, start + ROWS_PER_CHUNK)]
         if predicted.is_discrete:
@@ -71,8 +73,9 @@ def _slices(predicted: Distribution) -> Iterator[tuple[slice, Floats, Floats, In
             quantiles, middles = part.quantile(LEVELS), lows + (highs - lows) / 2
             densities = smooth_density(quantiles, step_widths(quantiles, 1.0), middles)
         # Rounded, so that the target's units can't break a tie.
-        relative = (densities.max(axis=1, keepdims=True) - densities).round(6)
-        yield rows, lows, highs, relative.argsort(kind="stable").argsort()
+        drops = (densities.mean(axis=1, keepdims=True) - densities).round(6)
+        drops[drops == drops.min(axis=1, keepdims=True)] = -np.inf  # No set is empty.
+        yield rows, lows, highs, drops
 
 
 def _merged(

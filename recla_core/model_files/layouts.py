@@ -69,7 +69,7 @@ LAYOUTS = {
     "Classes": _value("recla_core.distributions.marginal.Classes", "marginal bounds cuts"),
     "Intervals": _value("recla_core.distributions.intervals.Intervals", "cuts"),
     "Marginal": _value("recla_core.distributions.marginal.Marginal", "values edges is_discrete"),
-    "SetCalibration": _value("recla_core.distributions.sets.SetCalibration", "coverages"),
+    "SetCalibration": _value("recla_core.distributions.sets.SetCalibration", "drops coverages"),
     "Trial": _value(
         "recla_core.search.trial.Trial",
         "splitter search intervals score fold_scores interval_errors "
