@@ -39,7 +39,8 @@ class BaseModel:
     Each of the `fits` is a model and, for a classifier, the classes that its rows had. There is
     one from each fold, or if `refit` is set, just one from all the rows. A quantile is the
     median of the fits', which keeps ties, and tails as long as the single fits' that calibrate
-    them. If `pooled` is set, it is that of their average probabilities instead.
+    them. If `pooled` is set, it is that of their average probabilities instead. A regressor
+    that `gives_std` is asked for each row's standard deviation too, by ``return_std``.
     """
 
     name: str
@@ -47,6 +48,7 @@ class BaseModel:
     refit: bool = False
     fits: tuple[tuple[Any, Integers | None], ...] = ()
     pooled: bool = False
+    gives_std: bool = False
 
     def fit(self, estimator: Any, X: Floats, z: Floats, weights: Floats | None) -> "BaseModel":
         """Return a base model with one fit."""
@@ -62,7 +64,7 @@ class BaseModel:
         return attrs.evolve(self, fits=((model, seen),))
 
     def answer(self, inputs: list[Floats]) -> Floats:
-        """Return each row's mean and then, from a classifier, its quantiles at `LEVELS`.
+        """Return each row's mean, and then its quantiles at `LEVELS` or any standard deviation.
 
         Each fit has its own of the `inputs`.
         """
@@ -75,7 +77,8 @@ class BaseModel:
 
     def _output(self, model: Any, seen: Integers | None, X: Floats) -> Floats:
         if self.classes is None:
-            return check_numbers(np.ravel(model.predict(X)), "Its prediction")[:, None]
+            parts = model.predict(X, return_std=True) if self.gives_std else [model.predict(X)]
+            return np.column_stack([check_numbers(np.ravel(p), "Its prediction") for p in parts])
         assert seen is not None
         probabilities = np.zeros((len(X), len(self.classes)))
         probabilities[:, seen] = class_probabilities(model, X, len(seen))

@@ -183,7 +183,7 @@ class ReclaEnsemble(DistributionRegressor):
         self.n_calibration_rows_, n_groups = count_held_out(splits, data)
         # The levels can't be calibrated until ties have their share, and then they move the tails.
         raw = support.matched(blend, Calibration(), y, weights).distribution(blend, Calibration())
-        self.calibration_ = calibrate([(raw, y)], weights, n_groups)
+        self.calibration_ = support.within_outliers(calibrate([(raw, y)], weights, n_groups))
         self.support_ = support.matched(blend, self.calibration_, y, weights)
         by_fold = np.split(blend, np.cumsum([len(test) for _, test in splits])[:-1])
         return [

@@ -20,10 +20,15 @@ MAX_EXPANDED_CELLS = 100_000_000
 
 @attrs.frozen(eq=False)
 class Inputs:
-    """An encoder, and the positions of the encoded columns to keep if there are too many."""
+    """An encoder, and the positions of the encoded columns to keep if there are too many.
+
+    If some are dates, `latest` caps them, so that a later row gets the latest level. Far from the
+    training rows, a kernel would drift back to the mean.
+    """
 
     encoder: Encoder
     kept: Integers | None
+    latest: Floats | None = None
 
     @classmethod
     def fit(cls, data: Dataset) -> tuple["Inputs", Floats]:
@@ -42,12 +47,17 @@ class Inputs:
         if encoded.shape[1] > MAX_COLUMNS:
             strengths = np.abs(r_regression(encoded, rankdata(data.y)))
             kept = np.sort(np.argsort(-strengths, kind="stable")[:MAX_COLUMNS])
-        inputs = cls(encoder, kept)
-        return inputs, inputs._dense(encoded)
+        X, columns = cls(encoder, kept)._dense(encoded), data.schema.columns
+        is_date = [f.kind == "value" and columns[f.column].kind == "date" for f in encoder.features]
+        if not any(is_date):
+            return cls(encoder, kept), X
+        is_date = is_date if kept is None else [is_date[position] for position in kept]
+        return cls(encoder, kept, np.where(is_date, X.max(axis=0), np.inf)), X
 
     def __call__(self, rows: Rows) -> Floats:
         """Encode rows as `Schema.read` gives them."""
-        return self._dense(self.encoder.transform(rows))
+        X = self._dense(self.encoder.transform(rows))
+        return X if self.latest is None else np.minimum(X, self.latest)
 
     def _dense(self, encoded: Any) -> Floats:
         chosen = encoded if self.kept is None else encoded[:, self.kept]

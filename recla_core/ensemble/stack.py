@@ -14,6 +14,7 @@ from recla_core.ensemble.centring import Centring
 from recla_core.ensemble.inputs import Inputs, fold_inputs
 from recla_core.ensemble.recipe import Recipe
 from recla_core.fitting.folds import Split
+from recla_core.hooks.components import accepted
 
 SECOND_FOLDS = 5
 """The blocks that a single held-out part is cut into, to cross-fit the residual's classifier."""
@@ -41,9 +42,10 @@ class Stack:
         """Return the blend's quantiles at `LEVELS`."""
         X, by_fold = self.inputs(rows), [inputs(rows) for inputs in self.fold_inputs]
         answers = [each.answer([X] if each.refit else by_fold) for each in self.models]
-        centre, scale, features = self.centring(_means(answers, self.reach), X)
+        means, stds, members = _unpack(self.models, answers, self.reach)
+        centre, scale, features = self.centring(means, stds, X)
         residuals = self.residual.answer([features] * len(self.residual.fits))
-        *members, by_row, plain = _quantiles(answers, centre, scale, self.residual, residuals)
+        by_row, plain = _around(centre, scale, self.residual, residuals)
         return np.tensordot(self.shares, [*members, _shrunk(by_row, plain, self.shrinkage)], 1)
 
 
@@ -81,7 +83,8 @@ class Stacking:
         # The folds' models can stand for one fit on all the rows only if each row trains most.
         refit = bool(uses.min() < len(self.splits) / 2)
         unfitted: list[tuple[BaseModel, object]] = [
-            (BaseModel(name, None, refit), centre) for name, centre in self.recipe.centres.items()
+            (BaseModel(name, None, refit, gives_std="return_std" in accepted(each.predict)), each)
+            for name, each in self.recipe.centres.items()
         ]
         for name, member in self.recipe.members.items():
             classes = problem.classes(self.recipe.splitter, member, X)
@@ -99,10 +102,10 @@ class Stacking:
         rows = np.concatenate([test for _, test in self.splits])
         z, weights = self.z[rows], take(self.weights, rows)
         counts = np.ones(len(rows)) if weights is None else weights
-        answers = [each.out_of_fold for each in fitted]
-        means = _means(answers, reach)
-        centring = Centring.fit(means, z, counts, point)
-        centre, scale, features = centring(means, X[rows])
+        models, answers = zip(*fitted, strict=True)
+        means, stds, members = _unpack(models, answers, reach)
+        centring = Centring.fit(means, stds, z, counts, point)
+        centre, scale, features = centring(means, stds, X[rows])
 
         problem = Problem(partial(_sides, features), (z - centre) / scale, weights, self.seed)
         learner, splits = self.recipe.residual, _second_splits(self.splits, self.data.units)
@@ -111,15 +114,15 @@ class Stacking:
             [(unfitted, learner)], problem, splits, self.n_jobs
         )
         in_order = np.concatenate([test for _, test in splits]).argsort()
-        quantiles = _quantiles(answers, centre, scale, residual, residuals[in_order])
-        *shares, by_row, plain = blend_weights(quantiles, z, counts)
-        shrinkage = float(plain / (by_row + plain)) if plain else 0.0
-        quantiles[-2] = _shrunk(quantiles[-2], quantiles[-1], shrinkage)
+        by_row, plain = _around(centre, scale, residual, residuals[in_order])
 
-        models = tuple(each.model for each in fitted)
+        shares = blend_weights(np.array([*members, by_row, plain]), z, counts)
+        shrinkage = float(shares[-1] / shares[-2:].sum()) if shares[-1] else 0.0
+        shares = np.r_[shares[:-2], shares[-2:].sum()]
+        quantiles = np.array([*members, _shrunk(by_row, plain, shrinkage)])
+
         bagged = [] if all(each.refit for each in models) else self.splits
         by_fold = tuple(Inputs.fit(self.data.subset(train))[0] for train, _ in bagged)
-        shares, quantiles = np.r_[shares, by_row + plain], quantiles[:-1]
         stack = Stack(reach, by_fold, models, centring, inputs, residual, shares, shrinkage)
         return stack, HeldOut(rows, counts, means, quantiles, np.tensordot(shares, quantiles, 1))
 
@@ -144,19 +147,22 @@ def _second_splits(splits: Sequence[Split], row_units: Integers) -> list[Split]:
     ]
 
 
-def _means(answers: list[Floats], reach: Floats) -> Floats:
-    return np.column_stack([answer[:, 0] for answer in answers]).clip(*reach)
+def _unpack(
+    models: Sequence[BaseModel], answers: Sequence[Floats], reach: Floats
+) -> tuple[Floats, Floats, list[Floats]]:
+    """Return the means and any standard deviations as columns, and each member's quantiles."""
+    means = np.column_stack([answer[:, 0] for answer in answers]).clip(*reach)
+    rest = [(model, answer[:, 1:]) for model, answer in zip(models, answers, strict=True)]
+    stds = np.hstack([means[:, :0], *(each for model, each in rest if model.classes is None)])
+    return means, stds, [each for model, each in rest if model.classes is not None]
 
 
-def _quantiles(
-    answers: list[Floats], centre: Floats, scale: Floats, residual: BaseModel, residuals: Floats
-) -> Floats:
-    """Return the members' quantiles, then those from each row's residual and from all rows'."""
+def _around(centre: Floats, scale: Floats, residual: BaseModel, answer: Floats) -> list[Floats]:
+    """Return the target's quantiles from each row's own residual, and from all the rows'."""
     assert residual.classes is not None
     marginal = residual.classes.marginal
-    members = [answer[:, 1:] for answer in answers if answer.shape[1] > 1]
-    kinds = (residuals[:, 1:], marginal.values[marginal.locate(LEVELS)])
-    return np.array([*members, *(centre[:, None] + scale[:, None] * each for each in kinds)])
+    plain = marginal.values[marginal.locate(LEVELS)]
+    return [centre[:, None] + scale[:, None] * each for each in (answer[:, 1:], plain)]
 
 
 def _shrunk(by_row: Floats, plain: Floats, shrinkage: float) -> Floats:

@@ -56,6 +56,13 @@ class Support:
         """Join quantiles at `LEVELS` into distributions, whose tails run on a little past them."""
         return Distribution(self.possible, *self._knots(quantiles), calibration)
 
+    def within_outliers(self, calibration: Calibration) -> Calibration:
+        """Keep a calibration off the outliers' levels: their share is known better than that."""
+        low, high = self.lower.share, 1 - self.upper.share
+        both = np.array([calibration.levels, calibration.raw_levels])
+        inside = both[:, ((both > low) & (both < high)).all(axis=0)]
+        return Calibration(*(np.union1d(each, [0, low, high, 1]) for each in inside))
+
     def _knots(self, quantiles: Floats) -> tuple[Floats, Floats]:
         """Return each row's positions on the warped scale, and the probability below each."""
         edges, lower, upper = self.possible.edges, self.lower, self.upper

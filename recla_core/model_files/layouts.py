@@ -105,13 +105,13 @@ LAYOUTS = {
     "VotingTrees": _value("recla_builtin.trees.voting.VotingTrees", "trees shares"),
     # The ensemble
     "BaseModel": _value(
-        "recla_core.ensemble.base_models.BaseModel", "name classes refit fits pooled"
+        "recla_core.ensemble.base_models.BaseModel", "name classes refit fits pooled gives_std"
     ),
     "Centring": _value(
         "recla_core.ensemble.centring.Centring",
-        "origin weights centre_range mean_disagreement scale_coefficients",
+        "origin weights centre_range mean_disagreement scale_coefficients mean_stds",
     ),
-    "Inputs": _value("recla_core.ensemble.inputs.Inputs", "encoder kept"),
+    "Inputs": _value("recla_core.ensemble.inputs.Inputs", "encoder kept latest"),
     "SeenRows": _value("recla_core.ensemble.seen.SeenRows", "keys positions agreement"),
     "Stack": _value(
         "recla_core.ensemble.stack.Stack",

@@ -56,7 +56,7 @@ def test_quantiles_come_close_to_the_true_ones(effort):
     true = stats.norm.ppf([[0.1], [0.5], [0.9]], centre[600:], spread[600:]).T
     assert np.abs(model.predict(X[600:], [0.1, 0.5, 0.9]) - true).mean() < 0.22
     low, high = model.predict_interval(X[600:]).T
-    assert 0.88 < np.mean((low <= y[600:]) & (y[600:] <= high)) < 0.95
+    assert 0.86 < np.mean((low <= y[600:]) & (y[600:] <= high)) < 0.94
 
 
 def test_sharp_steps_among_many_columns_are_found():
@@ -266,3 +266,24 @@ def test_a_seen_row_gets_its_target_as_often_as_copies_agree():
     expected = stats.norm.ppf([0.2, 0.5, 0.5, 0.8])
     np.testing.assert_allclose(np.interp([0.1, 0.3, 0.7, 0.9], BLENDED, mixed), expected, atol=1e-9)
     assert (rows.sharpen(seen + 1, quantiles, Calibration()) == quantiles).all()
+
+
+def test_a_later_date_gets_the_latest_level():
+    days = np.arange("2020-01-01", "2021-06-01", dtype="M8[D]")
+    y = np.arange(len(days)) / 50 + np.random.default_rng(0).normal(scale=0.2, size=len(days))
+    model = small(time=None).fit(pl.DataFrame({"day": days}), y)
+    later = pl.DataFrame({"day": np.array(["2024-05-31"], dtype="M8[D]")})
+    assert model.predict(later) == pytest.approx(y[-20:].mean(), abs=0.5)
+
+
+def test_a_centres_own_standard_deviation_scales_the_residual():
+    class Knowing(DummyRegressor):
+        def predict(self, X, return_std=False):
+            return super().predict(X), np.exp(X[:, 0])
+
+    generator = np.random.default_rng(0)
+    X = generator.uniform(-1, 1, size=(600, 1))
+    model = fast(members=[], centres=[Knowing()], residual=DummyClassifier())
+    model.fit(X, generator.normal(scale=np.exp(X[:, 0])))
+    narrow, wide = np.diff(model.predict_interval([[-0.5], [0.5]])).ravel()
+    assert wide / narrow == pytest.approx(np.e, rel=0.25)

@@ -151,6 +151,4 @@ def test_intervals_are_no_narrower_outside_the_range(x):
     generator = np.random.default_rng(0)
     X = generator.uniform(size=(500, 1))
     model = fit(X, 10 * X[:, 0] + generator.normal(size=500))
-    assert np.diff(model.predict_interval([[x]])) >= 0.9 * np.median(
-        np.diff(model.predict_interval(X))
-    )
+    assert np.diff(model.predict_interval([[x]])) >= np.median(np.diff(model.predict_interval(X)))
