@@ -97,4 +97,4 @@ def text_batches(
 def _batch(cells: list[pl.Series], numbers: list[int], width: int) -> pl.DataFrame:
     flat = pl.concat(cells, rechunk=True)
     columns = {str(n): flat.gather_every(width, n) for n in range(width)}
-    return pl.DataFrame({ROW: pl.Series(numbers, dtype=pl.Int64)} | columns)
+    return pl.DataFrame({ROW: pl.Series(numbers, dtype=pl.get_index_type())} | columns)

@@ -288,10 +288,22 @@ class TestInSeveralParts:
         assert table["y"].to_list() == list(range(2500))
         assert table["x"].cast(pl.String).to_list() == [first] + ["a\nb\nc"] * 2499
 
+    @pytest.mark.parametrize("odd", ['"7",8', "7, 8", "\n7,8", " 7,8", ",\n7,8"])
+    @pytest.mark.parametrize("at", [0, 1999, 2000, 4400])
+    def test_no_row_is_lost_where_plain_lines_end(self, saved, odd, at):
+        lines, rows = [f"{n},{-n}" for n in range(4500)], [(n, -n) for n in range(4500)]
+        lines[at], rows[at] = odd, (7, 8)
+        assert read_table(saved("\n".join(["Title", "x,y", *lines])), "y").rows() == rows
+
     @pytest.mark.parametrize("last", ["oops,1", "1", "1,2,3,4,5", '"1,2'])
     def test_a_late_mistake_gets_its_line(self, saved, last):
         with pytest.raises(ValueError, match="line 4503"):
             read_table(saved("x,y\n\n" + "1,2\n" * 4500 + f"{last}\n1,2\n"), "y")
+
+    @pytest.mark.parametrize("last", ["oops,1", "1", '"1,2'])
+    def test_a_mistake_below_plain_lines_gets_its_line(self, saved, last):
+        with pytest.raises(ValueError, match="line 4502"):
+            read_table(saved("x,y\n" + "1,2\n" * 4500 + f"{last}\n1,2\n"), "y")
 
     def test_subtotals_are_found_in_every_part(self, saved):
         text = "x,y\n" + ("a,2\n" * 1500 + "Subtotal,3000\n") * 3 + "Total,9000\n"
