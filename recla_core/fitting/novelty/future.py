@@ -1,5 +1,7 @@
 """Backtests: train on earlier rows and test on later ones, to see how errors grow with time."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 from scipy import sparse
@@ -83,9 +85,16 @@ class Backtest:
         horizons = np.concatenate([times[test.rows] - last for last, test in tests])
         usual = float(own.sum(axis=1).mean())
         shape = _shape(horizons / np.ptp(period), own, usual)
-        growth = learn_error(bands, y, weights, shape)
-        growth = MARGIN * np.maximum(growth, OTHER_WAY * growth[::-1])
-        reach = np.hypot(own, shape[:, None] * growth)
+
+        def learn(part: Any) -> Floats:
+            sizes = learn_error(bands[part], y[part], take(weights, part), shape[part])
+            return MARGIN * np.maximum(sizes, OTHER_WAY * sizes[::-1])
+
+        # Each backtest is widened by what the others showed, so that its coverage is a fair test.
+        origins = np.arange(len(tests)).repeat([len(test.rows) for _, test in tests])
+        by_others = [learn((origins != n) | (len(tests) == 1)) for n in range(len(tests))]
+        growth = learn(slice(None))
+        reach = np.hypot(own, shape[:, None] * np.array(by_others)[origins])
         widened = bands + np.insert((reach - own) * [-1, 1], 1, 0, axis=1)
         before = {"coverage_before": figures(bands, y, weights)["coverage"]}
         found, column = figures(widened, y, weights) | before, data.schema.columns[position]
