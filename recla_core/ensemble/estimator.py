@@ -14,15 +14,14 @@ from recla_core.distributions.distribution import Calibration, Distribution
 from recla_core.ensemble.base_models import one_thread
 from recla_core.ensemble.blending import SCORED
 from recla_core.ensemble.inputs import Inputs
-from recla_core.ensemble.outliers import Tail, fence_in, without_mistakes
 from recla_core.ensemble.recipe import Recipe
 from recla_core.ensemble.seen import SeenRows
 from recla_core.ensemble.stack import HeldOut, Stacking
-from recla_core.ensemble.support import Support, limits, possible_values
-from recla_core.ensemble.warp import choose_warp
+from recla_core.ensemble.support import Support
+from recla_core.ensemble.target import Target
 from recla_core.fitting.estimator import DistributionRegressor
-from recla_core.fitting.held_out import OutOfFold
 from recla_core.fitting.folds import Split, count_held_out, make_folds, with_max_rows
+from recla_core.fitting.held_out import OutOfFold
 from recla_core.fitting.metrics import crps
 from recla_core.fitting.progress import progress_bar
 from recla_core.hooks.registry import available, get
@@ -31,8 +30,6 @@ FOLD_ROWS = 50_000
 """The most rows that a named evaluator makes folds of. With no search, it can afford many."""
 FIRST_LEVEL_TIME = 0.7
 """The share of ``max_seconds`` in which base models may start. The rest is for the blend."""
-CENTRE_MARGIN, VALUE_MARGIN = 1.0, 2.0
-"""How far past the target's range a centre and a value may lie, in units of that range."""
 
 
 class ReclaEnsemble(DistributionRegressor):
@@ -157,19 +154,14 @@ class ReclaEnsemble(DistributionRegressor):
         splits = make_folds(with_max_rows(self.evaluator, FOLD_ROWS), data, seed)
         with progress_bar(self.verbose, "Models") as step, one_thread():
             inputs, X = Inputs.fit(data)
-            warp = self.warp_ = choose_warp(X, data.y, self.point)
-            y = without_mistakes(data.y, warp(data.y), X)
-            z = warp(y)
-            fenced = fence_in(z, X)
-            # Rounded, so that the target's units leave no trace.
-            learnt = fenced.astype(np.float32).astype(float)
-            stacking = Stacking(recipe, data, learnt, splits, seed, self.n_jobs)
-            reach = warp(limits(y[fenced == z], CENTRE_MARGIN))
+            target = Target.of(X, data.y, self.point)
+            stacking = Stacking(recipe, data, target.learnt(), splits, seed, self.n_jobs)
             fitted = stacking.first_level(X, deadline, step)
-            self.stack_, held_out = stacking.second_level(fitted, inputs, X, reach, self.point)
-        tails = (Tail.of(z, data.weights, far) for far in (z < fenced, z > fenced))
-        support = Support(possible_values(y, warp, limits(y, VALUE_MARGIN)), *tails)
-        out_of_fold = self._calibrate(support, held_out, attrs.evolve(data, y=y), splits)
+            self.stack_, held_out = stacking.second_level(
+                fitted, inputs, X, target.reach(), self.point
+            )
+        self.warp_, credible = target.warp, attrs.evolve(data, y=target.credible)
+        out_of_fold = self._calibrate(target.support(data.weights), held_out, credible, splits)
         self._record_scores(held_out, data.y[held_out.rows])
         self.seen_ = None
         if data.agreement:

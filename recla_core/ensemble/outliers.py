@@ -37,12 +37,6 @@ def fence_in(values: Floats, X: Floats | None = None, share: float = MAX_SHARE) 
     return values.clip(-_fence(-values, X, n_outside), _fence(values, X, n_outside))
 
 
-def without_mistakes(y: Floats, z: Floats, X: Floats) -> Floats:
-    """Replace the lone outliers of `y`, judged on its warped scale `z`, by ordinary values."""
-    ordinary = y[fence_in(z) == z]
-    return np.where(fence_in(z, X, share=0) == z, y, y.clip(ordinary.min(), ordinary.max()))
-
-
 def _fence(values: Floats, X: Floats | None, n_outside: int) -> float:
     ordered = np.sort(values)
     top = ordered[-1 - n_outside :]

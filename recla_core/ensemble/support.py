@@ -10,7 +10,6 @@ from recla_core.distributions.piecewise import interpolate
 from recla_core.ensemble.base_models import LEVELS
 from recla_core.ensemble.outliers import Tail
 from recla_core.ensemble.warp import Warp
-from recla_core.fitting.novelty.widening import bounds_of
 
 GRID_SIZE = 16384
 NEW_VALUE_CHANCE = 0.02
@@ -24,11 +23,6 @@ DRAWS = 32
 """From each held-out row, to pool their distributions."""
 HAIR = 1e-9
 """On the warped scale, which has no units: far less than any stretch that matters."""
-
-
-def limits(y: Floats, margin: float) -> Floats:
-    """Reach past the values by `margin` times their range, but not past zero, a floor or a cap."""
-    return np.clip([y.min() - margin * np.ptp(y), y.max() + margin * np.ptp(y)], *bounds_of(y))
 
 
 def possible_values(y: Floats, warp: Warp, ends: Floats) -> Marginal:

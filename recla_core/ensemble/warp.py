@@ -22,23 +22,45 @@ EXACT_FIT = 1e-6
 """An unexplained share of the variance below which all fits count as equally good."""
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Warp:
-    """``arcsinh((y - origin) / unit)``: linear near the origin, and logarithmic far from it."""
+    """``arcsinh((y - origin) / unit)``: linear near the origin, and logarithmic far from it.
+
+    First, targets move back by `shifts`, which are interpolated between `knots`.
+    """
 
     origin: float
     unit: float
+    knots: Floats = attrs.field(factory=lambda: np.zeros(1))
+    shifts: Floats = attrs.field(factory=lambda: np.zeros(1))
 
     def __call__(self, y: Floats) -> Floats:
         """Map targets to the scale."""
-        return np.arcsinh((y - self.origin) / self.unit)
+        return np.arcsinh((y - np.interp(y, self.knots, self.shifts) - self.origin) / self.unit)
 
     def inverse(self, z: Floats) -> Floats:
         """Map back to the target's units."""
-        return self.origin + self.unit * np.sinh(z)
+        moved = self.origin + self.unit * np.sinh(z)
+        return moved + np.interp(moved, self.knots - self.shifts, self.shifts)
+
+    def closing_gaps(self, y: Floats) -> "Warp":
+        """Bring rare, far groups of targets near the rest, so that they keep their detail.
+
+        A gap shrinks to three times the span of the rest, and is steep only in its middle third.
+        """
+        ordinary = y[fence_in(self(y)) == self(y)]
+        low, high, span = ordinary.min(), ordinary.max(), np.ptp(ordinary)
+        knots = [(low, 0.0)]
+        for sign, end, beyond in ((-1, low, y[y < low]), (1, high, y[y > high])):
+            if len(beyond) and (gap := np.abs(beyond - end).min()) > 3 * span:
+                knots += [
+                    (end + sign * span, 0.0),
+                    (end + sign * (gap - span), sign * (gap - 3 * span)),
+                ]
+        return Warp(self.origin, self.unit, *np.array(sorted(knots)).T.copy())
 
 
-def choose_warp(X: Floats, y: Floats, point: str = "median") -> Warp:
+def choose_warp(X: Floats, y: Floats, point: str) -> Warp:
     """Pick the warp under which a linear model is likeliest, as Box and Cox do.
 
     For the mean, it must also lower that model's squared error in the target's own units.

@@ -119,7 +119,7 @@ LAYOUTS = {
     ),
     "Support": _value("recla_core.ensemble.support.Support", "possible lower upper"),
     "Tail": _value("recla_core.ensemble.outliers.Tail", "share quantiles"),
-    "Warp": _value("recla_core.ensemble.warp.Warp", "origin unit"),
+    "Warp": _value("recla_core.ensemble.warp.Warp", "origin unit knots shifts"),
     # Thresholds
     "Costs": _component("recla_core.threshold.objectives.Costs"),
     "LeastRecall": _component("recla_core.threshold.objectives.LeastRecall"),

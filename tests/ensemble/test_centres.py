@@ -26,4 +26,4 @@ def test_a_centre_takes_the_weighted_mean(centre):
 @pytest.mark.parametrize("distort", [np.exp, np.positive, lambda z: -np.exp(-z)])
 def test_the_warp_undoes_a_long_tail_on_either_side(table, distort):
     X, z = table[0], (table[1] - 10) / 4
-    assert np.corrcoef(choose_warp(X, distort(z))(distort(z)), z)[0, 1] > 0.99
+    assert np.corrcoef(choose_warp(X, distort(z), "median")(distort(z)), z)[0, 1] > 0.99
