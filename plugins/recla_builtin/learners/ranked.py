@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recla_builtin.learners.base import SharedWorkClassifier
 from recla_builtin.trees import Ranked
@@ -21,7 +22,7 @@ class RankedClassifier(SharedWorkClassifier):
         return X
 
 
-def standardise(codes: Floats, shares: Floats) -> Floats:
+def standardise(codes: NDArray[Any], shares: Floats) -> Floats:
     """Give the classes' numbers, over rows in these `shares`, a mean of 0 and a variance of 1.
 
     With several numbers for each class, their variances add up to 1.

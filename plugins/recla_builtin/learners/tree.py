@@ -101,7 +101,9 @@ class OrdinalTree(DropsCaches, RankedClassifier):
         tree = self._grow(data, labels, weights, class_values)
         leaves = tree.leaves(data.table)
         self.model_ = TreeNodes(
-            *(each.astype(np.intp) for each in (tree.left, tree.right, tree.feature)),
+            tree.left.astype(np.intp),
+            tree.right.astype(np.intp),
+            tree.feature.astype(np.intp),
             round_thresholds(tree, data.X),
             shrunk_frequencies(tree, count_in_nodes(tree, leaves, labels, weights), shrinkage),
             count_in_nodes(tree, leaves, np.zeros_like(labels), None)[:, 0].astype(np.intp),

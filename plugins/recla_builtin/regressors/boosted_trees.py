@@ -157,7 +157,7 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
             rows = kept[random.random(len(kept)) < share]
             # While one split explains most of the error, as a rare flag can, each tree starts
             # with it. Left to chance, its rows would be scattered before its column was drawn.
-            start = stumps and stumps.grow(residuals[:, None], weights, rows)
+            start = stumps.grow(residuals[:, None], weights, rows) if stumps else None
             if start and 2 * start.root_gain <= weights[rows] @ residuals[rows] ** 2:
                 stumps = start = None
             tree = grower.grow(residuals[:, None], weights, rows, start)
@@ -166,7 +166,7 @@ class BoostedTrees(RegressorMixin, BaseEstimator):
             values.append(rate * tree.means(leaves, final, weights, PENALTY))
             final -= values[-1][leaves]
             trees.append(tree)
-            if (error := weights[held] @ residuals[held] ** 2) <= least_error:
+            if (error := float(weights[held] @ residuals[held] ** 2)) <= least_error:
                 least_error, n_best = error, len(trees)
         # The best is noisy, and the final leaves, with more rows, can bear a few more trees.
         n_kept = (n_best + len(trees)) // 2

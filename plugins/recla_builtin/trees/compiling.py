@@ -20,11 +20,11 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def part(function: Callable[..., Any]) -> Any:
     """Compile a function that only other compiled functions call."""
-    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
+    return numba.njit(function, error_model="numpy", **options)
 
 
-@intrinsic
-def add_lanes(typing: Any, totals: Any, at: Any, terms: Any, start: Any) -> Any:
+def _add_lanes(typing: Any, totals: Any, at: Any, terms: Any, start: Any) -> Any:
     """Do ``totals[at : at + LANES] += terms[start : start + LANES]`` as one vector addition."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -38,3 +38,6 @@ def add_lanes(typing: Any, totals: Any, at: Any, terms: Any, start: Any) -> Any:
         builder.store(builder.fadd(old, term), vector(0), align=8)
 
     return numba.void(totals, numba.intp, terms, numba.intp), generate
+
+
+add_lanes: Any = intrinsic(_add_lanes)

@@ -133,18 +133,18 @@ class Grower:
         self.data, self.random = data, random
         self.columns = np.arange(data.n_columns) if columns is None else columns.astype(np.intp)
         depth = min(max_depth or data.n_rows, data.n_rows)
-        most = max(1, min(data.n_rows // min_rows, max_leaves or data.n_rows, 1 << depth))
+        most = max(1, min(data.n_rows // min_rows, max_leaves or data.n_rows, 1 << int(depth)))
         n_cuts = min(max_cuts or MANY_CUTS, data.n_rows)
-        counts = (
-            n_targets,
-            min_rows,
-            depth,
-            most,
-            min(n_columns or data.n_columns, data.n_columns),
-            n_cuts,
-        )
         self.limits = _Limits(
-            *map(int, counts), max_leaves is not None, not max_cuts, float(penalty)
+            n_targets=int(n_targets),
+            min_rows=int(min_rows),
+            max_depth=int(depth),
+            max_leaves=int(most),
+            n_columns=int(min(n_columns or data.n_columns, data.n_columns)),
+            max_cuts=int(n_cuts),
+            best_first=max_leaves is not None,
+            sharpen=max_cuts is None,
+            penalty=float(penalty),
         )
         width = -(-(2 + n_targets) // LANES) * LANES
         self.terms = np.zeros((data.n_rows, width))

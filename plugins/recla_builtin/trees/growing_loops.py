@@ -165,14 +165,14 @@ def _fill(
 
 
 @part
-def _random(state: Any) -> int:
+def _random(state: Any) -> Any:
     """Return `BITS` random bits, from Knuth's linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(state[0] >> np.uint64(64 - BITS))
 
 
 @part
-def _clip(values: Any, n_zeros: int, floor: int, ceiling: int) -> tuple[int, int]:
+def _clip(values: Any, n_zeros: int, floor: int, ceiling: int) -> tuple[Any, Any]:
     """Bring the values within bounds, and return the least and greatest, the zeros included."""
     bottom, top = np.int32(floor), np.int32(ceiling)
     low = high = min(max(np.int32(0) if n_zeros else values[0], bottom), top)
@@ -190,6 +190,7 @@ def _best_cut(
     last = (n_cuts + 1) * stride - width
     for at in range(0, last, LANES):
         add_lanes(sums, at + width, sums, at)
+    # Indices without a sign spare numba its test for counting from the end.
     end, best, chosen = np.uintp(last), -1.0, -1
     whole = 0.0
     for lane in range(2, 2 + limits.n_targets):
@@ -198,11 +199,11 @@ def _best_cut(
         upto = np.uintp((cut + 1) * stride - width)
         if min(sums[upto], sums[end] - sums[upto]) < limits.min_rows:
             continue
-        left, right, lane = 0.0, 0.0, np.uintp(2)
-        while lane < np.uintp(2 + limits.n_targets):
-            below = sums[upto + lane]
-            left, right = left + below * below, right + (sums[end + lane] - below) ** 2
-            lane += np.uintp(1)
+        left, right, own = 0.0, 0.0, np.uintp(2)
+        while own < np.uintp(2 + limits.n_targets):
+            below = sums[upto + own]
+            left, right = left + below * below, right + (sums[end + own] - below) ** 2
+            own += np.uintp(1)
         weight = sums[upto + np.uintp(1)]
         left_weight = weight + limits.penalty
         right_weight = sums[end + np.uintp(1)] - weight + limits.penalty
@@ -213,7 +214,7 @@ def _best_cut(
 
 
 @part
-def _partition(ranks: Ranks, rows: Any, work: Any, node: Any) -> int:
+def _partition(ranks: Ranks, rows: Any, work: Any, node: Any) -> Any:
     """Put the rows that go left first, note the nearest on each side, and count the former."""
     by_column, by_row = ranks
     column, cut, n_left, n_right = np.uintp(node.feature), node.cut, np.uintp(0), np.uintp(0)

@@ -13,8 +13,8 @@ def count_in_nodes(
     from recla_builtin.trees.node_loops import total_up
 
     n_nodes, n_classes = len(tree.left), labels.max() + 1
-    counts = np.bincount(leaves * n_classes + labels, weights, n_nodes * n_classes)
-    counts = counts.astype(float, copy=False).reshape(n_nodes, n_classes)
+    flat = np.bincount(leaves * n_classes + labels, weights, n_nodes * n_classes)
+    counts = flat.astype(float, copy=False).reshape(n_nodes, n_classes)
     total_up(tree.left, tree.right, counts)
     return counts
 

@@ -35,8 +35,7 @@ class Table(NamedTuple):
             X = canonical(X)
             parts = ([[]], X.data, X.indices, X.indptr)
         types = (dtype, dtype, np.intp, np.intp)
-        # numba would compile again for an array that is read-only or in another order.
-        return cls(*(np.require(a, t, "CWE") for a, t in zip(parts, types, strict=True)))
+        return cls(*map(plain, parts, types))
 
 
 class Ranks(NamedTuple):
@@ -44,6 +43,11 @@ class Ranks(NamedTuple):
 
     by_column: Table
     by_row: Table
+
+
+def plain(values: Any, dtype: Any) -> NDArray[Any]:
+    """Return a writable array in row order. numba would compile again for any other."""
+    return np.require(np.asarray(values), dtype, ["C", "W"])
 
 
 def canonical(X: Any) -> Any:

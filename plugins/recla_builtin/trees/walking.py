@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from recla_builtin.trees.table import Table
+from recla_builtin.trees.table import Table, plain
 from recla_core import DropsCaches, Floats, Integers, TreeNodes
 
 MAX_LEAVES_AT_ONCE = 2**19
@@ -49,8 +49,8 @@ class Trees(DropsCaches):
             for name in ("left", "right", "feature", "threshold")
         )
         children = np.where(left == -1, -1, np.array([left, right]) + roots.repeat(sizes))
-        indices = (each.astype(np.int32) for each in (roots, *children, feature))
-        return cls(n_features, *indices, threshold)
+        left, right, feature = np.vstack([children, feature]).astype(np.int32)
+        return cls(n_features, roots.astype(np.int32), left, right, feature, threshold)
 
     def leaves(self, X: Any) -> Iterator[Integers]:
         """Yield, for one block of rows after another, each tree's leaf (down) for each (across)."""
@@ -77,7 +77,7 @@ class Trees(DropsCaches):
         TreeNodes(*nodes).check(self.n_features, roots)
         inner = left != -1
         children = np.column_stack([left, np.where(inner, right, -1)])
-        return roots, children, feature * inner, np.require(self.threshold, np.float64, "CWE")
+        return roots, children, feature * inner, plain(self.threshold, np.float64)
 
 
 def find_leaves(X: Table, roots: NDArray[np.int32], *splits: NDArray[Any]) -> Integers:
