@@ -18,15 +18,15 @@ class VaryNumberOfIntervals:
 
     Parameters
     ----------
-    start : int, default=4
-    step : int, default=20
+    start : int, default=8
+    step : int, default=16
         Counts that differ by less give scores that differ mostly by chance.
     patience : int, default=1
         Stop after this many candidates in a row that don't improve on the best.
     """
 
-    start: int = attrs.field(default=4, validator=ge(1))
-    step: int = attrs.field(default=20, validator=ge(1))
+    start: int = attrs.field(default=8, validator=ge(1))
+    step: int = attrs.field(default=16, validator=ge(1))
     patience: int = attrs.field(default=1, validator=ge(1))
 
     def __call__(self, task: Task) -> None:

@@ -73,7 +73,7 @@ LAYOUTS = {
     "Trial": _value(
         "recla_core.search.trial.Trial",
         "splitter search intervals score fold_scores interval_errors "
-        "complete seconds point setting failure",
+        "complete seconds point setting failure interval_losses",
     ),
     # New rows
     "Backtest": _value(

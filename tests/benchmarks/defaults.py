@@ -1,15 +1,19 @@
-"""What patience and racing cost in test error, and what they save in time."""
+"""What a longer search or a race changes, in test error and in time."""
 
 from time import process_time
 
 import numpy as np
 from protocol import arguments, geometric_mean, pooled, print_table, tables
 
+from recla_builtin.searches import IncrementallyImprove, VaryNumberOfIntervals
 from recla_core import ReclaRegressor
 
 CHOICES = {
     "default": {},
-    **{f"patience {n}": {"search__patience": n} for n in (1, 2, 5)},
+    "patience 3": {"search__patience": 3},
+    "0.1.0's searches": {
+        "search": [VaryNumberOfIntervals(2, 2, 3), IncrementallyImprove(2, 3, error="mean")]
+    },
     "race": {"evaluator": "race"},
 }
 
@@ -40,7 +44,7 @@ def rows(data, learners):
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--learners", nargs="*", default=["knn", "lda", "linear", "tree"])
+    parser.add_argument("--learners", nargs="*", default=["scorecard", "tree", "knn", "lda"])
     options = parser.parse_args()
     print("MAE over the default's, and in brackets CPU time over the default's.")
     data = list(tables(options.folder, options.tables))

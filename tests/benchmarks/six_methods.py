@@ -23,6 +23,6 @@ if __name__ == "__main__":
         (
             [name, learner, *(mae(X, y, ReclaRegressor(learner, *method)) for method in METHODS)]
             for name, X, y in tables(options.folder, names)
-            for learner in ["tree", "knn", "lda"]
+            for learner in ["scorecard", "tree", "knn", "lda"]
         ),
     )

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from recla_builtin.learners.scorecard.points import give_points
-from recla_builtin.learners.scorecard.scales import Scales
+from recla_builtin.learners.scorecard.scales import LOGARITHM, Scales, Target
 from recla_builtin.learners.scorecard.screening import dense, sample_rows, screen_columns
 from recla_builtin.learners.scorecard.selection import Product, Regression, grow, refine
 from recla_builtin.learners.scorecard.spread import LEVELS, Spread, choose_entries, local_quantiles
@@ -80,12 +80,21 @@ def _choose_lines(
 
     n_rows = max(MIN_GROWING_ROWS, MAX_GROWING_CELLS // len(factors))
     few, few_weights = sample_rows(y[rows], row_weights, n_rows)
-    coarse = Regression(dense(X[few]), scales.of_rows(rows[few], few_weights), variables)
-    products = grow(coarse, factors, seeds, max_lines)
-    target = scales.of_rows(rows, row_weights)
-    fine = coarse if len(few) == len(rows) else Regression(X, target, variables)
-    products = refine(fine, products, max_lines)
-    return columns, products, fine.target.chosen
+
+    def search(with_logarithm: bool) -> tuple[list[Product], Target]:
+        target = scales.of_rows(rows[few], few_weights, with_logarithm)
+        regression = Regression(dense(X[few]), target, variables)
+        products = grow(regression, factors, seeds, max_lines)
+        if len(few) < len(rows):
+            regression = Regression(X, scales.of_rows(rows, row_weights, with_logarithm), variables)
+        return refine(regression, products, max_lines), regression.target
+
+    results = [search(with_logarithm=True)]
+    if results[0][1].chosen == LOGARITHM:
+        # The first lines often suit the logarithm, and the later ones then can't leave it.
+        results.append(search(with_logarithm=False))
+    products, target = min(results, key=lambda result: result[1].error)
+    return columns, products, target.chosen
 
 
 def _by_column(terms: list[Term], X: Floats) -> list[Term]:

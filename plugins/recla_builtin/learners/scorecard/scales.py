@@ -1,14 +1,17 @@
 """The scales of the target on which a card's points may add up."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 
 from recla_core import Floats, Integers
 
 HUBER = 2.0  # In mean absolute residuals: about the usual 1.5 standard deviations.
-# The target itself, its root, its logarithm, and itself with both tails compressed. A scale that
-# bends more fits the training rows better than it will new ones, so it must win by a margin.
-HANDICAPS = np.array([1.0, 1.05, 1.3, 1.3])
+# The target itself, its root, its logarithm, and itself with both tails compressed. A scale
+# that bends more neglects the large values' errors, so it must win by a margin.
+HANDICAPS = np.array([1.0, 1.05, 1.2, 2.0])
+LOGARITHM = 2
 FAR_MISS = 10  # Times the 90th percentile. Beyond it, outliers would drown the other rows' error.
 UNCOMPRESSED = 3  # In median distances from the median: about two standard deviations.
 
@@ -23,10 +26,11 @@ class Scales:
         self.values, self.places = np.unique(y, return_inverse=True)
         self.scores = _scores(self.values, np.bincount(self.places, weights) / weights.sum())
 
-    def of_rows(self, rows: Integers, weights: Floats) -> "Target":
+    def of_rows(self, rows: Integers, weights: Floats, with_logarithm: bool) -> "Target":
         """Return the target of some rows."""
         places = self.places[rows]
-        return Target(self, self.values[places], self.scores[:, places], np.sqrt(weights))
+        barred = np.where(np.arange(len(HANDICAPS)) == LOGARITHM, not with_logarithm, False)
+        return Target(self, self.values[places], self.scores[:, places], np.sqrt(weights), barred)
 
 
 @attrs.define(eq=False)
@@ -37,6 +41,8 @@ class Target:
     y: Floats
     scores: Floats
     root: Floats
+    barred: Any
+    error: float = np.inf
     chosen: int = -1  # Before there is a line to judge by, compressed tails are the safe choice.
 
     def refit(self, basis: Floats) -> Floats:
@@ -51,7 +57,10 @@ class Target:
             limits = np.outer(HUBER * np.abs(residuals) @ self.root / len(self.y), self.root)
             tamed = fitted + np.maximum(np.minimum(residuals, limits), -limits)
         if len(basis) > 1:
-            self.chosen = int(np.argmin(self._errors(fitted / self.root) * HANDICAPS))
+            errors = self._errors(fitted / self.root)
+            self.chosen = int(np.where(self.barred, np.inf, errors * HANDICAPS).argmin())
+            # Each line that was searched for flatters the fit as about two rows would.
+            self.error = errors[self.chosen] / max(1 - 2 * len(basis) / len(self.y), 1e-9)
         return tamed[self.chosen]
 
     def _errors(self, fitted: Floats) -> Floats:

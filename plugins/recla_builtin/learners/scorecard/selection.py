@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from recla_builtin.learners.scorecard.scales import Target
-from recla_builtin.learners.scorecard.variables import Factor, Variable, sides
+from recla_builtin.learners.scorecard.variables import Factor, Number, Variable, sides
 from recla_core import Bound, Floats, Integers, Ramp
 
 Product = tuple[Factor, ...]
@@ -16,15 +16,16 @@ Product = tuple[Factor, ...]
 MAX_FACTORS = 3
 SPARE_LINES = 0.4  # The share of extra lines to grow, since later ones can replace earlier ones.
 MAX_PARENTS = 24  # Only the products with the best extensions stay open to be extended.
-DISCOUNT = (
-    0.85  # On the gain of each further factor, since longer lines have more ways to be lucky.
-)
 MIN_ROWS, MIN_SHARE = 5, 0.01  # That a line must cover. The share is for lines of several factors.
 DOUBTED_ROWS = 2  # A line's gain counts for less if it differs from the others in only a few rows.
 MIN_NEW_SHARE = 1e-4  # Less of a line's squared length than this is lost in float32's rounding.
-LINE_COST = 1.5  # In residual variances, times the logarithm of the rows: what a line must gain.
-MOVE_COST = 1.5  # In residual variances: what moving a number must gain.
 RIDGE = 1e-9  # Keeps a Gram matrix invertible if two lines coincide.
+
+# The best of many candidates gains something by luck, and longer lines have more ways to be lucky.
+# So each choice must lower the squared error by a cost, in residual variances.
+LINE_COST = 1.2  # Times the logarithm of the number of rows.
+FACTOR_COST, DISCOUNT = 6, 0.9  # For each further factor, with the share of the gain that counts.
+MOVE_COST = 1.5  # For moving a number, which makes it less round.
 
 
 class Regression:
@@ -54,10 +55,12 @@ class Regression:
         design = np.array([self.column(each) for each in [(), *products]])
         return design, self.target.refit(_orthonormal(design))
 
-    def improve(self, product: Product, basis: Floats, residuals: Floats, cost: float) -> Product:
-        """Move each factor's numbers while that pays, given an orthonormal basis of the rest."""
+    def improve(
+        self, product: Product, basis: Floats, residuals: Floats, cost: float, kind: type = object
+    ) -> Product:
+        """Move the factors of a `kind` while that pays, given the other lines' orthonormal basis."""
         both = np.vstack([residuals, basis]).astype(np.float32).T
-        for index in range(len(product)):
+        for index in (i for i, each in enumerate(product) if isinstance(each, kind)):
             others = self.column(product[:index] + product[index + 1 :]).astype(np.float32)
             for _ in range(len(residuals).bit_length() // 2):
                 factor = product[index]
@@ -122,7 +125,7 @@ class Candidates:
             allowed &= ~self.is_ramp
         return (allowed & (counts >= MIN_ROWS)) * DISCOUNT ** len(parent)
 
-    def best(self, residuals: Floats) -> tuple[Product, float]:
+    def best(self, residuals: Floats, noise: float) -> tuple[Product, float]:
         """Return the candidate that lowers the squared error most, and by how much."""
         usable = self.unexplained > MIN_NEW_SHARE * self.sizes
         overlaps = (self.columns * residuals.astype(np.float32)) @ self.values
@@ -131,8 +134,11 @@ class Candidates:
             * np.square(overlaps)
             / np.where(usable, self.unexplained + self.doubts, np.inf)
         )
+        gains -= FACTOR_COST * noise * np.array([len(each) for each in self.parents])[:, None]
         # Of those that tie but for rounding, the first is the simplest.
-        parent, factor = np.unravel_index((gains >= 0.999 * gains.max()).argmax(), gains.shape)
+        parent, factor = np.unravel_index(
+            (gains >= gains.max() - 1e-3 * abs(gains.max())).argmax(), gains.shape
+        )
         product = (*self.parents[parent], self.factors[factor])
         self._keep(np.union1d(0, np.argsort(-gains.max(axis=1), kind="stable")[:MAX_PARENTS]))
         return product, float(gains[parent, factor])
@@ -155,25 +161,54 @@ def grow(
     candidates = Candidates(regression, factors)
     products: list[Product] = []
     parents: list[Product] = [(), *((seed,) for seed in seeds)]
+    z = regression.target.refit(basis)
     while len(products) < (1 + SPARE_LINES) * max_lines:
         candidates.update(parents, basis)
-        residuals = _without(basis, regression.target.refit(basis))
-        product, gain = candidates.best(residuals)
+        residuals = _without(basis, z)
+        noise = _noise(residuals @ residuals, len(residuals))
+        product, gain = candidates.best(residuals, noise)
         # Half the cost, since a line can be worth more once its numbers and neighbours are right.
-        if gain <= regression.line_cost / 2 * _noise(residuals @ residuals, len(residuals)):
+        if gain <= regression.line_cost / 2 * noise:
             break
-        product = regression.improve(product, basis, residuals, regression.line_cost)
+        # A threshold moves first, while the rows on its wrong side don't yet look like outliers.
+        product = regression.improve(product, basis, residuals, regression.line_cost, Bound)
+        for is_last in (False, False, True):
+            # Which rows are outliers is known only once the new line is in the fit.
+            direction = _without(basis, regression.column(product))
+            extended = np.vstack([basis, direction / np.linalg.norm(direction)])
+            z = regression.target.refit(extended)
+            if is_last:
+                break
+            moved = regression.improve(product, basis, _without(basis, z), regression.line_cost)
+            if moved == product:
+                break
+            product = moved
+        basis = extended
         products.append(product)
-        direction = _without(basis, regression.column(product))
-        basis = np.vstack([basis, direction / np.linalg.norm(direction)])
         parents = [product, product[-1:], *((side,) for side in sides(product[-1]))]
     return products
 
 
 def refine(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
     """Return at most `max_lines` of the products, each tuned, and each earning its place."""
-    products = _polish(regression, _prune(regression, products, max_lines))
-    return _prune(regression, products, max_lines)
+    # Several pieces of one column's effect may be no better than a straight line.
+    used = dict.fromkeys(regression.variables[f.features[0]] for each in products for f in each)
+    whole = [Ramp(v.feature, *v.ends) for v in used if isinstance(v, Number) and v.has_ramps]
+    products = list(dict.fromkeys([*products, *((ramp,) for ramp in whole)]))
+    products = _prune(regression, products, max_lines)
+    while True:
+        polished = _polish(regression, products)
+        products = _prune(regression, polished, max_lines)
+        if len(products) >= len(polished) - 1:
+            break
+    # Alone, a ramp down from the top says the same as one up to the top, which reads better.
+    tops = {(ramp.feature, ramp.stop) for ramp in whole}
+    return [
+        (Ramp(f.feature, f.stop, f.start),)
+        if not rest and isinstance(f, Ramp) and (f.feature, f.start) in tops
+        else (f, *rest)
+        for f, *rest in products
+    ]
 
 
 def _prune(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
@@ -186,9 +221,10 @@ def _prune(regression: Regression, products: list[Product], max_lines: int) -> l
         slopes = inverse @ overlaps[kept]
         new = 1 / inverse.diagonal()
         losses = (np.square(slopes * new) / (new + doubts[kept]))[1:]
-        losses *= [DISCOUNT ** (len(products[each - 1]) - 1) for each in kept[1:]]
         # A line that was searched for uses up about two rows.
         noise = _noise(z @ z - slopes @ overlaps[kept], len(z) - 2 * len(kept))
+        further = np.array([len(products[each - 1]) - 1 for each in kept[1:]])
+        losses = losses * DISCOUNT**further - FACTOR_COST * noise * further
         if len(losses) <= max_lines and losses.min() > regression.line_cost * noise:
             break
         del kept[1 + losses.argmin()]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import attrs
@@ -32,7 +33,7 @@ class Number:
         steps = [self.above(cut) for cut in cuts] + [Bound((self.feature,), high=c) for c in cuts]
         if not self.has_ramps:
             return [*steps]
-        low, high = self._ends()
+        low, high = self.ends
         starts = [each for each in self._spaced(N_RAMP_STARTS) if low < each < high]
         ends = [(start, stop) for start in (low, *starts, high) for stop in (low, high)]
         return [*steps, *(Ramp(self.feature, *pair) for pair in ends if pair[0] != pair[1])]
@@ -55,8 +56,8 @@ class Number:
             return [Bound(factor.features, high=cut) for cut in self._near(factor.high, 1)]
         # A ramp changes little when its end passes a few values.
         least = 1 + len(self.values) // 64
-        ends = [(start, factor.stop) for start in self._near(factor.start, least)]
-        ends += [(factor.start, stop) for stop in self._near(factor.stop, least)]
+        ends = [(start, factor.stop) for start in (*self.ends, *self._near(factor.start, least))]
+        ends += [(factor.start, stop) for stop in (*self.ends, *self._near(factor.stop, least))]
         return [Ramp(self.feature, *pair) for pair in ends if pair[0] != pair[1]]
 
     def _spaced(self, count: int) -> list[float]:
@@ -65,8 +66,9 @@ class Number:
             return self._roundest_of(range(n_gaps + 1))
         return self._roundest_of(self.shares.searchsorted(np.linspace(0, 1, count + 1)).tolist())
 
-    def _ends(self) -> tuple[float, float]:
-        """Return round numbers near the least and the greatest value."""
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """Round numbers near the least and the greatest value."""
         skipped = int(TAIL * len(self.values))
         values = self.values[skipped : len(self.values) - skipped]
         inward = 1 + len(values) // 20
