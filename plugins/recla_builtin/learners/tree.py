@@ -23,7 +23,7 @@ from recla_builtin.trees.rounding import round_thresholds
 from recla_builtin.trees.table import Table
 from recla_core import DropsCaches, Floats, Integers, Lookup, TreeNodes
 
-SHRINKAGES = (0.0, 1.0, 3.0, 8.0, 20.0, 50.0, 120.0, 300.0)
+SHRINKAGES = (0.0, 2.0, 8.0, 25.0, 80.0, 300.0)
 USUAL_SHRINKAGE = 8.0
 VALUE_WEIGHT = 2.0
 """Values outweigh order, so that a few far rows are split off before they are scattered."""
@@ -39,7 +39,7 @@ class OrdinalTree(DropsCaches, RankedClassifier):
     Parameters
     ----------
     shrinkage : float or "auto", default="auto"
-        With "auto", `ReclaRegressor` scores eight strengths from each fitted tree. Fitted alone,
+        With "auto", `ReclaRegressor` scores six strengths from each fitted tree. Fitted alone,
         the tree takes 8.
     max_depth : int, optional
     min_samples_leaf : int, optional

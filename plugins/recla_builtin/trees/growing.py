@@ -198,4 +198,5 @@ def _between(below: Floats, above: Floats, share: Any) -> Floats:
 
 def generator(random_state: Any) -> np.random.Generator:
     """Return a generator for an estimator's `random_state`."""
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    # Seeding a RandomState takes as long as growing a small tree, so a number goes straight in.
+    return np.random.default_rng(check_random_state(None) if random_state is None else random_state)
