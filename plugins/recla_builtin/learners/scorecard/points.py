@@ -7,9 +7,10 @@ from recla_builtin.learners.scorecard.variables import decimal
 from recla_core import Floats, Ramp, Term
 
 ERROR_IN_POINTS = 10  # Rounding to whole points then adds under 1% to the error.
+MIN_SPAN_IN_POINTS = 100  # From the lowest total to the highest, so that a weak effect shows too.
 MAX_POINTS_PER_DEVIATION = 1000  # For a target with next to no noise.
 SHRINKAGE = 30  # A prior: one of many lines seldom moves the target by a fifth of its deviation.
-N_REWEIGHTINGS = 6
+N_REWEIGHTINGS, USUAL_MISS = 6, 1.2  # The second is in mean absolute errors.
 
 
 def give_points(
@@ -20,8 +21,10 @@ def give_points(
     design = np.ones((len(products) + 1, len(z)))
     for row, product, per in zip(design[1:], products, pers, strict=True):
         row[:] = Term(product, 1, per, 0)(X)
-    slopes, gram, error = _least_absolute(design, z, weights)
-    worth = min(ERROR_IN_POINTS / error, MAX_POINTS_PER_DEVIATION)
+    slopes, gram, error = _robust_ridge(design, z, weights)
+    span = np.ptp(slopes @ design)
+    worth = max(ERROR_IN_POINTS / error, MIN_SPAN_IN_POINTS / span if span else 0)
+    worth = min(worth, MAX_POINTS_PER_DEVIATION)
     points = slopes * worth
     # Round one line at a time, and let the lines still unrounded make up for it.
     for last in range(len(products), 0, -1):
@@ -32,8 +35,8 @@ def give_points(
     return [term for term in terms if term.points], worth
 
 
-def _least_absolute(design: Floats, z: Floats, weights: Floats) -> tuple[Floats, Floats, float]:
-    """Return the slopes, their Gram matrix and the mean absolute error, by reweighted ridge."""
+def _robust_ridge(design: Floats, z: Floats, weights: Floats) -> tuple[Floats, Floats, float]:
+    """Return the slopes, their Gram matrix and the mean absolute error, under Huber's loss."""
     reweighted, error = weights, 0.0
     for _ in range(N_REWEIGHTINGS):
         gram = (design * reweighted) @ design.T
@@ -42,8 +45,8 @@ def _least_absolute(design: Floats, z: Floats, weights: Floats) -> tuple[Floats,
         slopes = np.linalg.solve(gram, design @ (reweighted * z))
         misses = np.abs(z - slopes @ design)
         error = max(weights @ misses / len(z), 1e-9)
-        # Small misses count as squares, or the rows that are fitted exactly would take over.
-        reweighted = weights / np.maximum(2 * misses / error, 1)
+        # Usual misses count as squares. Absolute error alone can't place a line between two modes.
+        reweighted = weights / np.maximum(misses / (USUAL_MISS * error), 1)
     return slopes, gram, error
 
 
