@@ -30,7 +30,8 @@ def possible_values(y: Floats, warp: Warp, ends: Floats) -> Marginal:
     values, counts = np.unique(y, return_counts=True)
     # The share of rows with a value of their own is the chance of a new one (Good and Turing).
     if np.count_nonzero(counts == 1) > NEW_VALUE_CHANCE * len(y):
-        grid = warp.inverse(np.linspace(*warp(ends), GRID_SIZE)).clip(*ends)
+        start, stop = warp(ends)
+        grid = warp.inverse(np.linspace(start, stop, GRID_SIZE)).clip(*ends)
         grid = grid.round() + 0.0 if (y == y.round()).all() else grid
         values = np.union1d(values[counts > 1], grid)
     z = warp(values)
@@ -84,8 +85,8 @@ class Support:
         one row can, under a logarithm, take another far past any value that occurs.
         """
         values, edges = self.possible.values, self.possible.edges
-        shares = np.bincount(values[:-1].searchsorted(y), weights / weights.sum(), len(values))
-        knots, below, slack = _shares_to_match(shares, len(y))
+        totals = np.bincount(values[:-1].searchsorted(y), weights, len(values))
+        knots, below, slack = _shares_to_match(totals / weights.sum(), len(y))
         pooled = self._pooled(quantiles, calibration, weights)
         # The further off a share is, the less chance explains it, and the closer it is matched.
         off = np.abs(pooled.edges[pooled.values.searchsorted(edges[knots])] - below)

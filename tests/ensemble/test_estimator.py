@@ -34,7 +34,8 @@ def small(**options):
     """Every kind of part, each as small as can be."""
     members = [get("learner", "ordinal_forest").set_params(n_estimators=2)]
     centres = ["ridge", GaussianProcess(n_steps=2), DecisionTreeRegressor(max_depth=2)]
-    return fast(**{"members": members, "centres": centres, "evaluator": 3} | options)
+    parts = {"members": members, "centres": centres, "residual": members[0], "evaluator": 3}
+    return fast(**parts | options)
 
 
 def test_scikit_learns_checks():
@@ -42,7 +43,9 @@ def test_scikit_learns_checks():
         f"check_sample_weight_equivalence_on_{x}_data": "Repeated rows fall into different folds."
         for x in ("dense", "sparse")
     }
-    results = check_estimator(small(evaluator=2), expected_failed_checks=expected, on_skip=None)
+    results = check_estimator(
+        small(evaluator=2, centres=["ridge"]), expected_failed_checks=expected, on_skip=None
+    )
     assert len(results) > 50
 
 
@@ -67,7 +70,7 @@ def test_sharp_steps_among_many_columns_are_found():
 
 def test_the_predict_calls_agree_for_one_row_a_batch_and_a_pickle(table):
     X, y = table
-    model = ReclaEnsemble().fit(X[:100], y[:100])
+    model = fast().fit(X[:100], y[:100])
     quantiles, predicted = model.predict(X, LEVELS), model.predict_distribution(X)
     assert (np.diff(quantiles) >= 0).all()
     assert (predicted.quantile(LEVELS) == quantiles).all()

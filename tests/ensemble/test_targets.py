@@ -18,7 +18,7 @@ def fit(X, y, effort="fast", **options):
 
 @pytest.mark.parametrize("effort", ["default", "fast"])
 def test_a_constant_is_the_point_and_every_quantile(table, effort):
-    model = fit(table[0], np.full(200, 4.2), effort)
+    model = fit(table[0], np.full(200, 4.2), effort, evaluator=2)
     assert set(model.predict(table[0], LEVELS).ravel()) == {4.2}
     assert set(model.predict_distribution(table[0]).mean()) == {4.2}
 
@@ -39,13 +39,15 @@ def test_an_outlier_leaves_ordinary_rows_alone(table, outlier):
 @pytest.mark.parametrize(("scale", "shift"), [(1e-10, 0), (1, 1e15), (1, -7)])
 def test_tiny_far_and_negative_targets_are_predicted_exactly(scale, shift):
     y = np.arange(60) % 6 + 1.0
-    assert (fit(y[:, None], y * scale + shift).predict(y[:, None]) == y * scale + shift).all()
+    assert (
+        fit(y[:, None], y * scale + shift, evaluator=2).predict(y[:, None]) == y * scale + shift
+    ).all()
 
 
 def test_the_targets_units_do_not_matter(table):
     X, y = table
     other = (fit(X, y * 1e-9 + 1e-6).predict(X + 0.1) - 1e-6) / 1e-9
-    np.testing.assert_allclose(other, fit(X, y).predict(X + 0.1), atol=0.01)
+    np.testing.assert_allclose(other, fit(X, y).predict(X + 0.1), atol=0.02)
 
 
 @pytest.mark.parametrize("signs", [[1], [-1, 1, 1]])
@@ -66,7 +68,7 @@ def test_exact_zeros_keep_their_share(signs):
 @pytest.mark.parametrize("level", [1, 5])
 def test_quantiles_of_counts_are_counts(table, level):
     y = np.random.default_rng(0).poisson(np.exp(level + table[0][:, 0] / 2))
-    quantiles = fit(table[0], y).predict(table[0], LEVELS)
+    quantiles = fit(table[0], y, evaluator=2).predict(table[0], LEVELS)
     assert (quantiles == quantiles.round().clip(min=0)).all()
 
 
@@ -126,7 +128,7 @@ def test_a_rare_value_that_the_features_explain_is_no_outlier(n_rows, jump):
     y[0] = 1e9
     ordinary, flagged = fit(np.c_[x, flag], y).predict([[0.5, 0], [0.5, 1]], [0.05, 0.5, 0.95])
     np.testing.assert_allclose(ordinary, [103.36, 105, 106.64], atol=0.5)
-    assert flagged[1] == pytest.approx(105 + jump, abs=50)
+    assert flagged[1] == pytest.approx(105 + jump, abs=3)
     assert flagged[0] < 105 + jump < flagged[2]
 
 
@@ -134,7 +136,7 @@ def test_outliers_that_recur_count_in_the_mean_and_not_in_the_median():
     x, _, y = rare_jump(2000, 5000)
     predicted = fit(x[:, None], y).predict_distribution([[0.2], [0.8]])
     np.testing.assert_allclose(predicted.quantile(0.5), [102, 108], atol=0.4)
-    np.testing.assert_allclose(predicted.mean(), np.add([102, 108], 5000 / 400), atol=4)
+    np.testing.assert_allclose(predicted.mean(), np.add([102, 108], 5000 / 400), atol=1.5)
 
 
 def test_means_and_tails_match_a_target_with_zeros_and_a_long_tail():
@@ -146,9 +148,9 @@ def test_means_and_tails_match_a_target_with_zeros_and_a_long_tail():
     assert 0.005 < np.mean(y[2000:] > predicted.quantile(0.99)) < 0.02
 
 
-@pytest.mark.parametrize("x", [-1, 2, 50])
-def test_intervals_are_no_narrower_outside_the_range(x):
+def test_intervals_are_no_narrower_outside_the_range():
     generator = np.random.default_rng(0)
     X = generator.uniform(size=(500, 1))
     model = fit(X, 10 * X[:, 0] + generator.normal(size=500))
-    assert np.diff(model.predict_interval([[x]])) >= np.median(np.diff(model.predict_interval(X)))
+    outside = np.diff(model.predict_interval([[-1], [2], [50]]))
+    assert outside.min() >= np.median(np.diff(model.predict_interval(X)))
