@@ -20,6 +20,7 @@ _NAMES = {
     "weekday": dict(enumerate(calendar.day_abbr)),
 }
 _PLAIN_CATEGORY = re.compile(r"(?!.*\b(and|or|not|none of|missing)\b)\w([\w ./+-]*[\w+])?")
+GAP = np.array([np.nan])
 _DATE_WORDS = {">": "is after", "<=": "is up to"}
 
 
@@ -145,13 +146,17 @@ class Wording:
         ):
             return [Condition(name, "in", (None,))]
         if gap_passes is None:
-            gap_passes = self._has(index, "missing") and self._passes(bounds, np.array([np.nan]))[0]
+            gap_passes = self._has(index, "missing") and self._passes(bounds, GAP)[0]
         found = [
             Condition(name, *self._range(each, *ends), each.kind, bool(gap_passes))
             for each, ends in limits.items()
             if each.kind != "missing" and np.isfinite(ends).any()
         ]
-        return found or [Condition(name, "not in", (None,))]
+        # Unless told otherwise, a reader goes by what an empty cell counts as.
+        on_value = [each for each in bounds if self.features[each.features[0]].kind != "missing"]
+        if not found or (on_value != bounds and self._passes(on_value, GAP)[0] and not gap_passes):
+            found.append(Condition(name, "not in", (None,)))
+        return found
 
     def _range(self, feature: Feature, low: float, high: float) -> tuple[str, Any]:
         if names := _NAMES.get(feature.kind):

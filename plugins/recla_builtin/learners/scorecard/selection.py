@@ -25,6 +25,7 @@ RIDGE = 1e-9  # Keeps a Gram matrix invertible if two lines coincide.
 # So each choice must lower the squared error by a cost, in residual variances.
 LINE_COST = 1.2  # Times the logarithm of the number of rows.
 FACTOR_COST, DISCOUNT = 6, 0.9  # For each further factor, with the share of the gain that counts.
+MANY_LINES = 16  # A card of fewer lines pays more for each.
 MOVE_COST = 1.5  # For moving a number, which makes it less round.
 
 
@@ -225,7 +226,9 @@ def _prune(regression: Regression, products: list[Product], max_lines: int) -> l
         noise = _noise(z @ z - slopes @ overlaps[kept], len(z) - 2 * len(kept))
         further = np.array([len(products[each - 1]) - 1 for each in kept[1:]])
         losses = losses * DISCOUNT**further - FACTOR_COST * noise * further
-        if len(losses) <= max_lines and losses.min() > regression.line_cost * noise:
+        # As in a test for false discoveries, the fewer lines there are, the surer each must be.
+        cost = regression.line_cost + 2 * np.log(max(MANY_LINES / len(losses), 1))
+        if len(losses) <= max_lines and losses.min() > cost * noise:
             break
         del kept[1 + losses.argmin()]
     return [products[each - 1] for each in kept[1:]]
