@@ -42,9 +42,9 @@ def _robust_ridge(design: Floats, z: Floats, weights: Floats) -> tuple[Floats, F
         gram = (design * reweighted) @ design.T
         variances = (gram.diagonal() - gram[0] ** 2 / gram[0, 0]) / len(z)
         gram += np.diag(SHRINKAGE * error**2 * variances + 1e-10 * gram.diagonal() + 1e-300)
-        slopes = np.linalg.solve(gram, design @ (reweighted * z))
+        slopes: Floats = np.linalg.solve(gram, design @ (reweighted * z)).astype(np.float64)
         misses = np.abs(z - slopes @ design)
-        error = max(weights @ misses / len(z), 1e-9)
+        error = max(float(weights @ misses) / len(z), 1e-9)
         # Usual misses count as squares. Absolute error alone can't place a line between two modes.
         reweighted = weights / np.maximum(misses / (USUAL_MISS * error), 1)
     return slopes, gram, error

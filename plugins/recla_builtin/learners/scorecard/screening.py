@@ -74,7 +74,9 @@ def _best_step(X: Floats, residuals: Floats, weights: Floats) -> Floats:
 def _best_together(levels: Floats, residuals: Floats, weights: Floats, count: int) -> list[int]:
     """Choose centred columns one by one, each for what it adds to a linear fit on the others."""
     gram = ((levels.T * weights.astype(np.float32)) @ levels).astype(float)
-    overlaps, ridge, chosen = residuals @ levels, 1 + 1e-3 * gram.diagonal(), []
+    # The ridge keeps a near-copy of a chosen column from winning on what little is left of it.
+    overlaps, ridge = residuals @ levels, 1 + 1e-3 * gram.diagonal()
+    chosen: list[int] = []
     for _ in range(count):
         gains = overlaps**2 / (gram.diagonal() + ridge)
         gains[chosen] = -1

@@ -6,6 +6,7 @@ A line is a product of factors. Every vector here is multiplied by the root of t
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recla_builtin.learners.scorecard.scales import Target
 from recla_builtin.learners.scorecard.variables import Factor, Number, Variable, sides
@@ -35,6 +36,7 @@ class Regression:
     def __init__(self, X: Floats, target: Target, variables: dict[int, Variable]) -> None:
         self.X, self.target, self.variables = X, target, variables
         self.line_cost = LINE_COST * np.log(len(X))
+        self.min_rows = min(MIN_ROWS, 1 + len(X) // 10)
         self._values: dict[Factor, Floats] = {}
 
     def values(self, factor: Factor) -> Floats:
@@ -59,7 +61,7 @@ class Regression:
     def improve(
         self, product: Product, basis: Floats, residuals: Floats, cost: float, kind: type = object
     ) -> Product:
-        """Move the factors of a `kind` while that pays, given the other lines' orthonormal basis."""
+        """Move each factor of a `kind` while that pays, given the rest's orthonormal basis."""
         both = np.vstack([residuals, basis]).astype(np.float32).T
         for index in (i for i, each in enumerate(product) if isinstance(each, kind)):
             others = self.column(product[:index] + product[index + 1 :]).astype(np.float32)
@@ -70,7 +72,7 @@ class Regression:
                 sizes, overlaps = np.einsum("ij,ij->i", columns, columns), np.square(columns @ both)
                 new = sizes - overlaps[:, 1:].sum(axis=1)
                 counts = np.count_nonzero(columns, axis=1)
-                usable = (new > MIN_NEW_SHARE * sizes) & (counts >= MIN_ROWS)
+                usable = (new > MIN_NEW_SHARE * sizes) & (counts >= self.min_rows)
                 gains = overlaps[:, 0] / np.where(usable, new, np.inf)
                 best = int(gains.argmax())
                 noise = max(residuals @ residuals - gains[best], 0) / len(residuals)
@@ -117,14 +119,14 @@ class Candidates:
         self.doubts = np.vstack([self.doubts, DOUBTED_ROWS * sizes / counts.clip(min=1)])
         self.worth = np.vstack([self.worth, *map(self._worth, parents, counts)])
 
-    def _worth(self, parent: Product, counts: Floats) -> Floats:
+    def _worth(self, parent: Product, counts: Floats) -> ArrayLike:
         """Return the share of each extension's gain that counts, from the rows that it covers."""
         shares = counts / len(self.values)
         # A lone condition says the same as its opposite, and reads better for the fewer rows.
-        allowed = shares >= MIN_SHARE if parent else self.is_ramp | (shares <= 2 / 3)
+        allowed = shares >= MIN_SHARE if parent else self.is_ramp | (shares <= 0.6)
         if any(isinstance(each, Ramp) for each in parent):
             allowed &= ~self.is_ramp
-        return (allowed & (counts >= MIN_ROWS)) * DISCOUNT ** len(parent)
+        return (allowed & (counts >= self.regression.min_rows)) * float(DISCOUNT ** len(parent))
 
     def best(self, residuals: Floats, noise: float) -> tuple[Product, float]:
         """Return the candidate that lowers the squared error most, and by how much."""
@@ -244,9 +246,9 @@ def _polish(regression: Regression, products: list[Product]) -> list[Product]:
     return polished
 
 
-def _noise(squared_error: float, n_rows: int) -> float:
+def _noise(squared_error: float | Floats, n_rows: int) -> float:
     """Return the residual variance, but no less than rounding leaves of a target of size 1."""
-    return max(squared_error / max(n_rows, 1), 1e-10)
+    return max(float(squared_error) / max(n_rows, 1), 1e-10)
 
 
 def _without(basis: Floats, vector: Floats) -> Floats:

@@ -107,7 +107,7 @@ class Categories:
         sets = [[each] for each in ranked]
         sets += [min(ranked[:n], ranked[n:], key=len) for n in range(2, len(ranked) - 1)]
         members = [tuple(sorted(each)) for each in sets]
-        return [Bound(each, low=0) for each in members] + [Bound(each, high=0) for each in members]
+        return [Bound(each, *ends) for ends in ((0, np.inf), (-np.inf, 0)) for each in members]
 
     def half(self, feature: int) -> Bound:
         """Return the condition that a row is in one category."""
@@ -116,7 +116,8 @@ class Categories:
     def variants(self, factor: Factor) -> list[Factor]:
         """Return the set with one category added or taken out."""
         sets = [tuple(sorted({*factor.features} ^ {each})) for each in self.features]
-        return [attrs.evolve(factor, features=each) for each in sets if each]  # type: ignore[call-arg,misc]
+        assert isinstance(factor, Bound)
+        return [Bound(each, factor.low, factor.high) for each in sets if each]
 
 
 Variable = Number | Categories
