@@ -116,7 +116,11 @@ class PredictsNaN(DummyRegressor):
 
 
 def test_a_failure_is_reported_and_the_rest_stand(table):
-    methods = {"bad": ReclaRegressor("lda", broken), "nan": PredictsNaN(), "good": QUICK}
+    methods = {
+        "bad": ReclaRegressor("lda", broken, n_intervals=2),
+        "nan": PredictsNaN(),
+        "good": QUICK,
+    }
     comparison = compare({"t": table}, methods, folds=2)
     assert comparison.ranks == {"good": 1}
     reasons = dict(comparison.failures.select("method", "failure").rows())
