@@ -13,8 +13,9 @@ from recla_core.distributions.decoding import NamedDecoder
 from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.marginal import Marginal
 from recla_core.distributions.points import POINT_RULES
-from recla_core.fitting.estimator import DistributionRegressor, OutOfFold
+from recla_core.fitting.estimator import DistributionRegressor
 from recla_core.fitting.folds import count_held_out, make_folds
+from recla_core.fitting.held_out import OutOfFold
 from recla_core.fitting.learning import (
     about_classes,
     class_probabilities,

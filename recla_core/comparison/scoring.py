@@ -10,8 +10,8 @@ from sklearn.base import clone
 from recla_core.arrays import Floats, take
 from recla_core.comparison.inputs import Problem
 from recla_core.data.dataset import check_dataset, prepares_own_input
-from recla_core.fitting.estimator import TableEstimator
 from recla_core.fitting.scorers import score_model
+from recla_core.fitting.table_estimator import TableEstimator
 from recla_core.hooks.components import accepted
 from recla_core.hooks.errors import ComponentError
 

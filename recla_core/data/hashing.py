@@ -27,9 +27,11 @@ def hash_rows(rows: Rows) -> Keys:
 
 def hash_cells(values: Floats, columns: ArrayLike) -> Keys:
     """Scramble numbers with their columns into 64 bits. Zero stays 0, as a sparse row needs."""
-    bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)  # One NaN, one zero.
+    alike = np.where(np.isnan(values), np.nan, values + 0.0)  # One NaN, and one zero.
+    bits: Keys = alike.view(np.uint64)
     for factor in (2 * np.add(columns, 2).astype(np.uint64) + 1, 0x9E3779B97F4A7C15):
         bits ^= bits >> 32
         bits *= np.uint64(0xBF58476D1CE4E5B9)
         bits *= np.asarray(factor, dtype=np.uint64)
-    return bits ^ (bits >> 29)
+    bits ^= bits >> 29
+    return bits

@@ -18,12 +18,11 @@ from recla_core.data.dataset import Dataset, check_dataset, draw_seed
 from recla_core.distributions.distribution import Distribution, check_levels
 from recla_core.distributions.sets import SetCalibration
 from recla_core.fitting.folds import takes_time
-from recla_core.fitting.held_out import BAND, figures, pooled
-from recla_core.fitting.held_out import OutOfFold as OutOfFold
+from recla_core.fitting.held_out import BAND, OutOfFold, figures, pooled
 from recla_core.fitting.novelty.future import ORIGINS, Backtest, find_time, times_in
 from recla_core.fitting.novelty.novelty import Novelty
 from recla_core.fitting.novelty.widening import Misses
-from recla_core.fitting.table_estimator import TableEstimator as TableEstimator
+from recla_core.fitting.table_estimator import TableEstimator
 from recla_core.hooks.components import resolve
 from recla_core.hooks.errors import ComponentError
 

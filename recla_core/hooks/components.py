@@ -74,12 +74,13 @@ def label(kind: str, choice: Any) -> str:
     if isinstance(choice, str):
         return choice
     own_name = getattr(choice, "__name__", type(choice).__name__)
-    names = [
-        each.name
+    likeness = {
+        each.name: _n_equal_options(each.prototype, choice)
         for each in imported_components(kind)
         if each.prototype is choice
         or (type(each.prototype) is type(choice) and not inspect.isroutine(choice))
-    ]
+    }
+    names = [name for name, count in likeness.items() if count == max(likeness.values())]
     # A class from another library, such as Pipeline, says nothing about which plugin is meant.
     borrowed = type(choice).__module__.startswith(("sklearn.", "functools"))
     return names[0] if len(names) == 1 and not borrowed else own_name
@@ -142,6 +143,12 @@ def _options(component: Any) -> set[str]:
     if implements(component, Configurable):
         return set(component.get_params())
     return set() if inspect.isroutine(component) else accepted(type(component))
+
+
+def _n_equal_options(one: Any, other: Any) -> int:
+    return sum(
+        repr(getattr(one, name, None)) == repr(getattr(other, name, None)) for name in _options(one)
+    )
 
 
 def _kind_of(name: str, kind: Kinds) -> str:

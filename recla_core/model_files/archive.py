@@ -201,8 +201,6 @@ def _build(
     with _damage(path, changed):
         doubtful = set(skops.io.get_untrusted_types(data=data)) - TRUSTED | types & UNCHECKED
     untrusted = sorted(doubtful - set(trusted))
-    own = [name for name in untrusted if name.startswith(("recla_core.", "recla_builtin."))]
-    untrusted, trusted = [name for name in untrusted if name not in own], [*trusted, *own]
     if untrusted:
         flags = " ".join(f"--trust {shlex.quote(printable(name))}" for name in untrusted)
         raise TypeError(

@@ -93,9 +93,7 @@ LAYOUTS = {
     "Card": _value("recla_core.rules.card.Card", "start terms totals probabilities"),
     "Ramp": _value("recla_core.rules.card.Ramp", "feature start stop"),
     "Term": _value("recla_core.rules.card.Term", "factors points per n_rows"),
-    "Spread": _value(
-        "recla_builtin.learners.scorecard.spread.Spread", "totals misses boundaries"
-    ),
+    "Spread": _value("recla_builtin.learners.scorecard.spread.Spread", "totals misses boundaries"),
     "TreeNodes": _value(
         "recla_core.rules.tree_nodes.TreeNodes", "left right feature threshold probabilities n_rows"
     ),
