@@ -14,8 +14,8 @@ def coverage(sets, y):
 )
 def test_on_two_modes_a_set_covers_at_under_a_third_of_the_intervals_width(model):
     generator = np.random.default_rng(0)
-    X = generator.uniform(size=(3000, 1))
-    y = 2 * X[:, 0] + generator.choice([-2.5, 2.5], 3000) + generator.normal(size=3000) * 0.15
+    X = generator.uniform(size=(6000, 1))
+    y = 2 * X[:, 0] + generator.choice([-2.5, 2.5], 6000) + generator.normal(size=6000) * 0.15
     sets = model.fit(X[:1500], y[:1500]).predict_set(X[1500:], coverage=0.9)
     assert 0.87 <= coverage(sets, y[1500:]) <= 0.94
     width = np.mean([np.diff(pieces).sum() for pieces in sets])
