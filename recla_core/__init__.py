@@ -70,7 +70,7 @@ if TYPE_CHECKING:
     from recla_core.threshold import rank_features as rank_features
     from recla_core.threshold.least_squares import LeastSquares as LeastSquares
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _NAMES_BY_MODULE = {
     "arrays": ["Floats", "Integers", "check_weights"],

@@ -38,7 +38,7 @@ def loaded_by(program):
 def test_the_regressor_loads_no_plugin_and_no_feature_above_the_core():
     loaded = loaded_by("from recla_core import ReclaRegressor")
     assert "sklearn" in loaded
-    assert not loaded & {"recla_builtin", "duckdb", "skops", "matplotlib", "click", "distributed"}
+    assert not loaded & {"recla_builtin", "numba", "skops", "matplotlib", "click", "distributed"}
 
 
 def test_cutting_a_target_does_not_wait_for_scikit_learn():
