@@ -135,7 +135,8 @@ class Wording:
         return Condition(column.name, "not in" if negated else "in", listed)
 
     def _ranges(self, index: int, bounds: list[Bound], gap_passes: bool | None) -> list[Condition]:
-        name, limits = self.columns[index].name, {}
+        name = self.columns[index].name
+        limits: dict[Feature, tuple[float, float]] = {}
         for bound in bounds:
             feature = self.features[bound.features[0]]
             low, high = limits.get(feature, (-np.inf, np.inf))

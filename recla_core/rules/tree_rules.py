@@ -92,7 +92,7 @@ class Tree:
         rows, nodes = self.paths(X).nonzero()
         shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
         misses = shares[rows] * np.abs(y[rows] - predictions[nodes])
-        return np.bincount(nodes, misses, len(predictions))
+        return np.bincount(nodes, misses, len(predictions)).astype(np.float64)
 
     def gaps_that_reach(self, node: int, parents: Integers) -> dict[int, bool] | None:
         """Say for each feature on the way to a node whether a gap in it goes that way."""

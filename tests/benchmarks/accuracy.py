@@ -49,7 +49,8 @@ def cubist_mae(X, y):
     from cubist import Cubist
 
     def fit_predict(X_train, y_train, X_test):
-        train, test = protocol.for_peers(X_train, X_test)
+        arrays = protocol.for_peers(X_train, X_test)
+        train, test = (pd.DataFrame(each).add_prefix("x") for each in arrays)
         return Cubist(n_rules=8, n_committees=1, random_state=0).fit(train, y_train).predict(test)
 
     return np.abs(np.subtract(*pooled(X, y, fit_predict))).mean()
