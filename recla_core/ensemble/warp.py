@@ -2,6 +2,7 @@
 
 import attrs
 import numpy as np
+from scipy.stats import skew
 from sklearn.feature_selection import r_regression
 from sklearn.linear_model import RidgeCV
 
@@ -83,6 +84,8 @@ def choose_warp(X: Floats, y: Floats, point: str) -> Warp:
     stretches = [np.log(np.hypot(warp.unit, y - warp.origin)).mean() for warp in warps]
     costs = np.log(errors) / 2 + stretches
     costs[0] -= CLEAR_GAIN
+    # A logarithm must have a long tail to draw in, or it would only squeeze one of two modes.
+    costs[2:][np.abs(skew(warped[:, 2:])) > abs(skew(warped[:, 0]))] = np.inf
     if point == "mean":
         fitted = ridge.predict(X).clip(warped.min(axis=0), warped.max(axis=0)).T
         unwarped = [warp.inverse(each) for warp, each in zip(warps, fitted, strict=True)]

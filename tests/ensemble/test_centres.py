@@ -27,3 +27,18 @@ def test_a_centre_takes_the_weighted_mean(centre):
 def test_the_warp_undoes_a_long_tail_on_either_side(table, distort):
     X, z = table[0], (table[1] - 10) / 4
     assert np.corrcoef(choose_warp(X, distort(z), "median")(distort(z)), z)[0, 1] > 0.99
+
+
+def test_two_modes_are_no_long_tail():
+    generator = np.random.default_rng(0)
+    X = generator.uniform(size=(1500, 1))
+    y = 2 * X[:, 0] + generator.choice([-2.5, 2.5], 1500) + generator.normal(0, 0.15, 1500)
+    assert np.corrcoef(choose_warp(X, y, "median")(y), y)[0, 1] > 0.999
+
+
+def test_the_mean_keeps_a_linear_target_with_skewed_noise_unwarped():
+    generator = np.random.default_rng(0)
+    X = generator.uniform(size=(2000, 1))
+    y = 10 * X[:, 0] + generator.gamma(0.5, 10 * X[:, 0])
+    for_mean, for_median = (choose_warp(X, y, point) for point in ("mean", "median"))
+    assert for_median.unit < y.std() < for_mean.unit
