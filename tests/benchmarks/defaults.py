@@ -44,7 +44,7 @@ def rows(data, learners):
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--learners", nargs="*", default=["scorecard", "tree", "knn", "lda"])
+    parser.add_argument("--learners", nargs="*", default=["knn", "lda", "tree"])
     options = parser.parse_args()
     print("MAE over the default's, and in brackets CPU time over the default's.")
     data = list(tables(options.folder, options.tables))

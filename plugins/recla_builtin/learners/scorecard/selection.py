@@ -198,7 +198,7 @@ def refine(regression: Regression, products: list[Product], max_lines: int) -> l
     used = dict.fromkeys(regression.variables[f.features[0]] for each in products for f in each)
     whole = [Ramp(v.feature, *v.ends) for v in used if isinstance(v, Number) and v.has_ramps]
     products = list(dict.fromkeys([*products, *((ramp,) for ramp in whole)]))
-    products = _prune(regression, products, max_lines)
+    products = _prune(regression, products, max_lines, favoured=whole)
     while True:
         polished = _polish(regression, products)
         products = _prune(regression, polished, max_lines)
@@ -214,8 +214,12 @@ def refine(regression: Regression, products: list[Product], max_lines: int) -> l
     ]
 
 
-def _prune(regression: Regression, products: list[Product], max_lines: int) -> list[Product]:
+def _prune(
+    regression: Regression, products: list[Product], max_lines: int, favoured: Sequence[Ramp] = ()
+) -> list[Product]:
+    """Drop the weakest product until the rest pay their cost. A `favoured` ramp costs nothing."""
     design, z = regression.design(products)
+    is_favoured = np.array([False, *(len(p) == 1 and p[0] in favoured for p in products)])
     gram, overlaps = design @ design.T + RIDGE * np.eye(len(design)), design @ z
     doubts = DOUBTED_ROWS * gram.diagonal() / np.count_nonzero(design, axis=1).clip(min=1)
     kept = list(range(len(design)))
@@ -230,6 +234,7 @@ def _prune(regression: Regression, products: list[Product], max_lines: int) -> l
         losses = losses * DISCOUNT**further - FACTOR_COST * noise * further
         # As in a test for false discoveries, the fewer lines there are, the surer each must be.
         cost = regression.line_cost + 2 * np.log(max(MANY_LINES / len(losses), 1))
+        losses += is_favoured[kept[1:]] * cost * noise
         if len(losses) <= max_lines and losses.min() > cost * noise:
             break
         del kept[1 + losses.argmin()]
