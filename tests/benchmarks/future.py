@@ -23,7 +23,7 @@ def interval_score(y, low, high):
 
 def peer(X, y, n_train):
     days = X["date"].dt
-    X = X.assign(m=days.month, wd=days.weekday, date=(X["date"] - X["date"].iloc[0]).dt.days)
+    X = X.assign(m=days.month, wd=days.day_of_week, date=(X["date"] - X["date"].iloc[0]).dt.days)
     X = X.astype({name: "category" for name in X if not pd.api.types.is_numeric_dtype(X[name])})
     model, n_fit = LGBMRegressor(verbose=-1, n_jobs=1), int(0.8 * n_train)
     misses = model.fit(X[:n_fit], y[:n_fit]).predict(X[n_fit:n_train]) - y[n_fit:n_train]
