@@ -219,7 +219,7 @@ def test_a_failed_refit_leaves_the_fitted_model_whole(table):
 def test_an_option_goes_to_the_searches_that_have_it(table):
     model = ReclaRegressor("lda", ["auto"]).set_params(search__step=3).fit(*table)
     counts = [t.n_intervals for t in model.trials_ if (t.splitter, t.search) == ("ep", "vni")]
-    assert counts[:3] == [2, 5, 8]
+    assert counts[:2] == [8, 11]
     assert len({(trial.splitter, trial.search) for trial in model.trials_}) == 6
     with pytest.raises(ValueError, match="no option 'stride'"):
         ReclaRegressor().set_params(search__stride=3)

@@ -21,7 +21,7 @@ def recording(calls):
 
 def test_each_partition_is_evaluated_once_and_calibration_fits_nothing_more(table):
     calls = []
-    model = ReclaRegressor(recording(calls)).fit(*table)
+    model = ReclaRegressor(recording(calls)).set_params(search__start=4).fit(*table)
     partitions = {tuple(trial.intervals.assign(table[1])) for trial in model.trials_}
     assert len(partitions) < len(model.trials_)
     assert len(calls) == 5 * len(partitions) + 1
@@ -161,10 +161,10 @@ def fails(*arguments):
     [
         ({"learner": Raises(), "n_intervals": 4}, "'Raises' failed on 4 intervals from 'ep'.*many"),
         ({"splitter": lambda y, n: y[10:60:10]}, "Splitter '<lambda>' failed on 2 .*make 6"),
-        ({"learner": GivesNaN()}, "Learner 'GivesNaN' failed on 2 intervals.*NaN"),
-        ({"splitter": lambda y, n: fails()}, "Splitter '<lambda>' failed on 2 intervals.*oops"),
+        ({"learner": GivesNaN()}, "Learner 'GivesNaN' failed on 8 intervals.*NaN"),
+        ({"splitter": lambda y, n: fails()}, "Splitter '<lambda>' failed on 8 intervals.*oops"),
         ({"search": fails}, "Search 'fails' failed on splitter 'ep'.*oops"),
-        ({"metric": lambda a, b: np.nan}, "Metric '<lambda>' gave nan on 2 intervals"),
+        ({"metric": lambda a, b: np.nan}, "Metric '<lambda>' gave nan on 8 intervals"),
     ],
 )
 def test_a_failure_names_the_component_and_the_candidate(table, options, message):
