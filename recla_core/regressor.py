@@ -29,7 +29,6 @@ from recla_core.hooks.components import label, resolve, resolve_all, seeded
 from recla_core.hooks.contracts import (
     Learner,
     PreparingLearner,
-    ProbabilisticLearner,
     RacingEvaluator,
     ThreadedLearner,
     implements,
@@ -65,8 +64,9 @@ class ReclaRegressor(DistributionRegressor):
     metric : {"mae", "mape", "rmse", "crps", "nll", "interval_score"} or callable, default="mae"
         The loss to minimise. A callable takes ``(y_true, y_pred)`` or ``(y_true, distribution)``,
         and returns one loss, or one for each row. Distributions are scored after calibration.
-    point : {"auto", "median", "mean", "class", "relative_median"}, default="auto"
-        How probabilities become a number. "auto" is the rule that minimises the metric.
+    point : str, default="auto"
+        How probabilities become a number: "median", "interpolated_median", "mean", "class" or
+        "relative_median". "auto" is the rule that minimises the metric.
     n_jobs : int, optional
         Workers for the search, as in joblib. The result is the same for any number.
     random_state : int, RandomState or None, default=0
@@ -160,7 +160,7 @@ class ReclaRegressor(DistributionRegressor):
         budget = Budget(self.max_trials, self.max_seconds)
         learner = resolve_learner(self.learner, seed)
         metric = resolve_metric(self.metric, data.y)
-        points = resolve_points(self.point, metric, implements(learner, ProbabilisticLearner))
+        points = resolve_points(self.point, metric, learner)
         splits, decode = make_folds(self.evaluator, data, seed), NamedDecoder(self.decoder)
         experiment = Experiment(
             data, splits, learner, label("learner", self.learner), metric, points, decode

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from recla_core.arrays import Floats
+from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.marginal import Classes
 
 
@@ -18,6 +19,11 @@ def median(probabilities: Floats, classes: Classes) -> Floats:
     # Just under a half, so that rounding can't decide an exact tie.
     passed = (cumulative < 0.5 - 1e-9).view(np.uint8).sum(axis=0, dtype=np.uint8)
     return classes.medians.take(passed)
+
+
+def interpolated_median(probabilities: Floats, classes: Classes) -> Floats:
+    """Place the median inside its class too, so that a few classes don't make a staircase."""
+    return Distribution.of_classes(probabilities, classes).quantile(0.5)
 
 
 def mean(probabilities: Floats, classes: Classes) -> Floats:
@@ -43,6 +49,7 @@ def relative_median(probabilities: Floats, classes: Classes) -> Floats:
 
 POINT_RULES: dict[str, Callable[[Floats, Classes], Floats]] = {
     "median": median,
+    "interpolated_median": interpolated_median,
     "mean": mean,
     "class": likeliest_class,
     "relative_median": relative_median,

@@ -12,6 +12,12 @@ from recla_core.arrays import Floats, Integers, take, weighted_mean
 from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.points import POINT_RULES
 from recla_core.hooks.components import accepted
+from recla_core.hooks.contracts import (
+    InterpolatingLearner,
+    Learner,
+    ProbabilisticLearner,
+    implements,
+)
 from recla_core.hooks.errors import blaming
 
 CRPS_LEVELS = np.arange(1, 20) / 20
@@ -174,7 +180,7 @@ def resolve_metric(choice: Any, y: Floats) -> Metric:
     return METRICS[choice]
 
 
-def resolve_points(choice: Any, metric: Metric, has_probabilities: bool) -> tuple[str, ...]:
+def resolve_points(choice: Any, metric: Metric, learner: Learner) -> tuple[str, ...]:
     """Return the point rules to score, if the metric suits a search."""
     if not metric.for_search:
         raise ValueError(
@@ -185,4 +191,8 @@ def resolve_points(choice: Any, metric: Metric, has_probabilities: bool) -> tupl
         raise ValueError(f"No point rule is named {choice!r}. Use auto, {', '.join(POINT_RULES)}.")
     if choice != "auto":
         return (choice,)
-    return metric.best_points if has_probabilities else ("class",)
+    if not implements(learner, ProbabilisticLearner):
+        return ("class",)
+    if implements(learner, InterpolatingLearner) and learner.prefers_interpolation:
+        return tuple("interpolated_median" if p == "median" else p for p in metric.best_points)
+    return metric.best_points

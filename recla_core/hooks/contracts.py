@@ -104,6 +104,12 @@ class ThreadedLearner(Learner, Protocol):
     prefers_threads: bool
 
 
+class InterpolatingLearner(Learner, Protocol):
+    """A learner that says whether its probabilities can place a median inside a class."""
+
+    prefers_interpolation: bool
+
+
 class ReadableLearner(Learner, Protocol):
     """A learner that can describe what it learnt."""
 

@@ -27,7 +27,7 @@ def opening(summary: Summary) -> list[str]:
     is_tested = "held_out" in summary and not figures["n_refits"]
     rows = "test rows" if is_tested else "held-out rows" + " from the same period" * bool(later)
     # A fit's own figures are those of its medians.
-    medians = "median " * (summary["point"] != "median")
+    medians = "median " * (summary["point"] not in ("median", "interpolated_median"))
     what = medians * ("held_out" not in summary) + f"predictions of {summary['target']}"
     size = figures.get("mean_size", summary["mean_size"])
     error = f"On {rows}, {what} are off by {estimates([figures['mae']])[0]} on average"

@@ -35,6 +35,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         What gives the classes' probabilities between the table's totals.
     """
 
+    prefers_interpolation = True
+
     def __init__(self, max_lines: int = 20) -> None:
         self.max_lines = max_lines
 
