@@ -41,7 +41,7 @@ class Candidate:
         return self.fold_cuts[fold] if self.fold_cuts else self.intervals.cuts
 
     def __str__(self) -> str:
-        cuts = np.array2string(self.intervals.cuts, threshold=8, separator=", ")
+        cuts = " ".join(np.array2string(self.intervals.cuts, threshold=8, separator=", ").split())
         return f"{len(self.intervals)} intervals from {self.splitter!r}, with cuts {cuts}"
 
 
