@@ -85,7 +85,8 @@ def choose_warp(X: Floats, y: Floats, point: str) -> Warp:
     costs = np.log(errors) / 2 + stretches
     costs[0] -= CLEAR_GAIN
     # A logarithm must have a long tail to draw in, or it would only squeeze one of two modes.
-    costs[2:][np.abs(skew(warped[:, 2:])) > abs(skew(warped[:, 0]))] = np.inf
+    skews, standard_error = np.abs(skew(warped)), np.sqrt(6 / len(y))
+    costs[2:][skews[2:] > skews[0] - standard_error] = np.inf
     if point == "mean":
         fitted = ridge.predict(X).clip(warped.min(axis=0), warped.max(axis=0)).T
         unwarped = [warp.inverse(each) for warp, each in zip(warps, fitted, strict=True)]
