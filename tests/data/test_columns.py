@@ -160,7 +160,8 @@ def test_a_zone_without_a_name_keeps_its_clock(make):
 
 class TestDicts:
     @pytest.fixture(scope="class", params=[quick(), ReclaEnsemble(effort="fast")], ids=str)
-    def case(self, request):
+    @classmethod
+    def case(cls, request):
         draw = np.random.default_rng(0)
         X = pd.DataFrame(
             {

@@ -113,10 +113,10 @@ def test_intervals_hold_for_new_groups(learner):
     X = generator.normal(size=(1060, 3))[groups] + generator.normal(size=(10_600, 3)) / 100
     y = X[:, 0] + generator.normal(size=1060)[groups] + generator.normal(size=10_600) / 10
     model = ReclaRegressor(learner, search="ini")
-    assert coverage(model.fit(X[:600], y[:600]), X[600:], y[600:]) < 0.6
-    assert (
-        0.85 < coverage(model.fit(X[:600], y[:600], groups=groups[:600]), X[600:], y[600:]) < 0.97
-    )
+    known, new = slice(1500), slice(1500, None)
+    assert coverage(model.fit(X[known], y[known]), X[new], y[new]) < 0.6
+    model.fit(X[known], y[known], groups=groups[known])
+    assert 0.85 < coverage(model, X[new], y[new]) < 0.97
 
 
 def test_rows_beyond_one_chunk_get_the_same_answers(table):

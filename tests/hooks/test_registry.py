@@ -134,14 +134,14 @@ def test_an_unknown_name_lists_the_known_ones():
 
 def test_each_get_is_a_fresh_copy():
     get("search", "vni").step = 7
-    assert get("search", "vni").step == 2
+    assert get("search", "vni").step == 16
 
 
 def test_options_reach_a_component_given_by_name(table):
     model = ReclaRegressor(splitter="ep", search="vni")
     model.set_params(search__step=3, learner="knn", learner__n_neighbors=9, evaluator__n_splits=3)
     second = model.fit(*table).trials_[1]
-    assert (second.search, second.n_intervals, len(second.fold_scores)) == ("vni", 5, 3)
+    assert (second.search, second.n_intervals, len(second.fold_scores)) == ("vni", 11, 3)
     assert model.learner_.n_neighbors == 9
     with pytest.raises(ValueError, match=r"no option 'stride'. It has: patience, start, step"):
         model.set_params(search__stride=1)
