@@ -23,6 +23,7 @@ def rows(data, effort):
         splits = ShuffleSplit(1 if name == "protein" else 5, test_size=0.1, random_state=0)
         for train, test in splits.split(y):
             model = ReclaEnsemble(effort).fit(X.iloc[train], y[train])
+            model.seen_ = None  # No credit for a spike on the target of a copied row.
             predicted = model.predict_distribution(X.iloc[test])
             assert not predicted.is_discrete, "A mass can't be set beside a density."
             losses.append(-predicted.logpdf(y[test]).mean())
