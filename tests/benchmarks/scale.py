@@ -37,7 +37,7 @@ def measure(learner, n_rows, n_columns=20, n_categories=0, **options):
     X, y = make_friedman1(n_rows, n_columns, noise=1.0, random_state=0)
     if n_categories:
         codes = np.random.default_rng(0).integers(n_categories, size=n_rows)
-        X = pl.DataFrame(X).with_columns(text=pl.Series(codes).cast(pl.String) + " street")
+        X = pl.DataFrame(X).with_columns(text="street " + pl.Series(codes).cast(pl.String))
         y += 3 * np.sin(codes)
     ReclaRegressor(learner, n_intervals=3).fit(X[:100], y[:100])  # Compiling is not to be timed.
     model = ReclaRegressor(learner, **options)
