@@ -15,7 +15,7 @@ from recla_core.data.dataset import Dataset
 from recla_core.data.schema import Schema
 from recla_core.explaining.cells import as_cells
 from recla_core.explaining.explanation import Explanation
-from recla_core.explaining.reference import FEWEST_ROWS, Reference
+from recla_core.explaining.reference import FEWEST_ROWS, Findings, Reference
 from recla_core.explaining.shapley import Mask, Predict, differences, orders, shapley_values
 from recla_core.pickling import DropsCaches
 from recla_core.text import number
@@ -46,6 +46,8 @@ class Explainer:
     @cached_property
     def used(self) -> Mask:
         """The columns that were seen to matter. Any other is still found where it does."""
+        if self.reference.findings:
+            return self.reference.findings.used
         none = np.zeros(len(self.schema.columns), dtype=bool)
         rows = self.reference.rows[: int(np.clip(STEPS_PER_SURVEY // len(none), 2, ROWS_SCREENED))]
         values = shapley_values(self.of_cells, rows, self.typical, none, orders(none, 1)[:1])
@@ -54,16 +56,25 @@ class Explainer:
     @cached_property
     def steps_per_walk(self) -> float:
         """The predictions that one walk to a usual row takes."""
+        if self.reference.findings:
+            return self.reference.findings.steps_per_walk
         steps = differences(self.reference.rows, self.typical)[:, np.flatnonzero(self.used)].sum()
         return max(1.0, steps / len(self.reference.weights))
 
     @cached_property
     def mean_effects(self) -> Floats:
         """The mean size of each column's contribution, over the training rows."""
+        if self.reference.findings:
+            return self.reference.findings.mean_effects
         n_rows = max(FEWEST_ROWS, int(STEPS_PER_SURVEY / (2 * self.steps_per_walk)))
         rows, weights = self.reference.rows[:n_rows], self.reference.weights[:n_rows]
         values = shapley_values(self.of_cells, rows, self.typical, self.used, orders(self.used, 1))
         return weights @ np.abs(values) / weights.sum()
+
+    def without_rows(self) -> Reference:
+        """Return a reference that explains the same, and holds no training row."""
+        findings = Findings(self.used, float(self.steps_per_walk), self.mean_effects)
+        return Reference(self.typical, np.ones(1), self.reference.layout, findings)
 
     def of_cells(self, cells: Rows) -> Floats:
         """Predict for rows that are held as the reference rows are."""
@@ -170,10 +181,15 @@ class Explains(DropsCaches):
         check_is_fitted(self, "schema_")
         if self.reference_ is None:
             raise NotFittedError(
-                "This model keeps no reference rows to explain from, as none that RECLA 0.1.0 "
-                "saved does. Fit it again."
+                "This model has no typical row to explain from, as RECLA 0.1.0 saved it. "
+                "Fit it again."
             )
         return Explainer(self._points, self.schema_, self.reference_)
 
     def _points(self, rows: Rows) -> Floats:
         return np.concatenate([self._point(chunk) for chunk in self._split(rows)])
+
+
+def reference_to_share(model: Explains) -> Reference:
+    """Return what a file holds in place of a model's sample of its training rows."""
+    return model._explainer.without_rows()

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from recla_core.arrays import Floats, Integers, Rows, take, weighted_mean
@@ -21,16 +22,27 @@ MOST_CELLS = 100_000
 
 
 @attrs.frozen(eq=False)
+class Findings:
+    """All that explanations need from the rows but the typical one, as `Explainer` has it."""
+
+    used: NDArray[np.bool_]
+    steps_per_walk: float
+    mean_effects: Floats
+
+
+@attrs.frozen(eq=False)
 class Reference:
     """A sample of the training rows in random order, with the weight that each stands for.
 
     The `rows` are as the schema reads them. A frame that the schema leaves raw is kept as an array
-    of its cells, with the `layout` that makes it a frame again.
+    of its cells, with the `layout` that makes it a frame again. A file gets no training row: it
+    holds just the typical row, with the `findings` from the sample.
     """
 
     rows: Rows
     weights: Floats
     layout: FrameLayout | None = None
+    findings: Findings | None = None
 
     @classmethod
     def draw(cls, data: Dataset) -> "Reference":

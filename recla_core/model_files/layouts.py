@@ -63,7 +63,12 @@ LAYOUTS = {
     "FrameLayout": _value(
         "recla_core.explaining.cells.FrameLayout", "library names numeric categorical"
     ),
-    "Reference": _value("recla_core.explaining.reference.Reference", "rows weights layout"),
+    "Reference": _value(
+        "recla_core.explaining.reference.Reference", "rows weights layout findings"
+    ),
+    "Findings": _value(
+        "recla_core.explaining.reference.Findings", "used steps_per_walk mean_effects"
+    ),
     # The target and its distributions
     "Calibration": _value("recla_core.distributions.distribution.Calibration", "levels raw_levels"),
     "Classes": _value("recla_core.distributions.marginal.Classes", "marginal bounds cuts"),

@@ -11,6 +11,7 @@ import attrs
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 
+from recla_core.explaining.explainer import Explains, reference_to_share
 from recla_core.model_files.layouts import LAYOUTS
 
 ROUTED = "with_metadata_requests"
@@ -69,6 +70,8 @@ def _converted(value: Any, done: dict[int, tuple[Any, Any]]) -> Any:
     if isinstance(value, type) or not (isinstance(value, BaseEstimator) or attrs.has(type(value))):
         return value
     state = dict(_attributes(value))
+    if isinstance(value, Explains) and value.reference_:
+        state["reference_"] = reference_to_share(value)
     has_requests = state.pop(_REQUESTS, None) is not None
     stored = _stored(value, {key: to_records(each, done) for key, each in state.items()})
     if has_requests:  # scikit-learn keeps them in a private class that points back to its owner.

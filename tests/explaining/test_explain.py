@@ -1,5 +1,6 @@
 import datetime as dt
 import pickle
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -166,3 +167,17 @@ def test_a_model_from_before_explanations_says_to_fit_again(table):
     del model.reference_
     with pytest.raises(NotFittedError, match="Fit it again"):
         model.explain(table[0])
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array])
+def test_a_file_explains_the_same_and_holds_no_training_row(form, table, tmp_path):
+    X, y = table
+    model = ReclaRegressor("lda", n_intervals=4).fit(form(X), y)
+    save(model, path := tmp_path / "model.recla")
+    loaded = load(path)
+    assert (loaded.mean_effects_ == model.mean_effects_).all()
+    new = form(X[:5])
+    assert (loaded.explain(new).contributions == model.explain(new).contributions).all()
+    with ZipFile(path) as archive:
+        stored = b"".join(map(archive.read, archive.namelist()))
+    assert sum(cell.tobytes() in stored for cell in X.ravel()) < X.size / 10
