@@ -11,6 +11,11 @@ from recla_core.rules.conditions import Condition, Wording, spell, subject
 from recla_core.rules.page import RANGE_LEVELS, Context, Rules, rounded, wrap
 from recla_core.text import printable
 
+SOUND_DIGITS = 13
+"""Past these, an interpolated prediction holds only rounding, as in 8.265000000000001."""
+EXACT_POWERS = 22
+"""The greatest power of ten that a float holds exactly, and so can round by."""
+
 
 @attrs.frozen
 class Rate:
@@ -98,7 +103,9 @@ def _predictions(card: Card, classes: Classes, point: str) -> Floats:
 def predict_from_card(card: Card, classes: Classes, point: str, X: Rows) -> Floats:
     """Predict as a reader of the printed card would."""
     predictions = _predictions(card, classes, point)
-    return np.interp(card.positions(X), np.arange(len(predictions)), predictions)
+    points = np.interp(card.positions(X), np.arange(len(predictions)), predictions)
+    decimals = SOUND_DIGITS - int(np.log10(np.abs(predictions).max() or 1))
+    return points.round(decimals) if 0 <= decimals <= EXACT_POWERS else points
 
 
 def describe_card(card: Card, context: Context) -> Rules:
