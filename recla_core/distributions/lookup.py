@@ -1,11 +1,13 @@
 """Class probabilities that many rows share."""
 
 from collections.abc import Callable
+from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
-from recla_core.arrays import Floats, Integers
+from recla_core.arrays import Floats
 
 
 @attrs.frozen(eq=False)
@@ -24,7 +26,7 @@ class Lookup:
     """
 
     table: Floats
-    positions: Floats | Integers
+    positions: NDArray[Any]
     between: Callable[[Floats], Floats] | None = None
 
     @classmethod

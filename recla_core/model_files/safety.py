@@ -96,10 +96,8 @@ def _check(part: Any, n_features: float) -> None:
 
 
 def _check_tree(left: Any, right: Any, feature: Any, n_features: float) -> None:
-    unused = np.zeros(len(left), dtype=np.intp)
-    nodes = TreeNodes(
-        left, right.astype(np.intp), feature, unused, np.zeros((len(left), 1)), unused
-    )
+    unused: Any = np.zeros(len(left))
+    nodes = TreeNodes(left, right.astype(np.intp), feature, unused, unused[:, None], unused)
     nodes.check(int(n_features) if n_features < np.inf else 0)
 
 

@@ -48,6 +48,7 @@ def models(X, y):
         for name, learner in learners.items()
     } | {
         "regressor": (ReclaRegressor(n_intervals=[3, 6], splitter="km"), X, y),
+        "regressor_kernel": (ReclaRegressor("lda", n_intervals=4, decoder="kernel"), X, y),
         "ensemble": (ReclaEnsemble(effort="fast", evaluator=2), X, y),
         "ensemble_default": (ReclaEnsemble(evaluator=2), X[:40], y[:40]),
         "ensemble_members": (ReclaEnsemble("fast", ["boosting", "lda"], evaluator=2), X, y),
