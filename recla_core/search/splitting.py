@@ -49,7 +49,7 @@ class NamedSplitter:
     def cut_unsorted(self, y: Floats, weights: Floats | None, n: int) -> Intervals:
         """Cut a target in any order. It is sorted unless the splitter says `any_order`."""
         any_order = implements(self.function, AnyOrderSplitter) and self.function.any_order
-        if not any_order or check_count(n) == 1 or not np.ptp(y):
+        if not any_order or check_count(n) == 1 or (y[0] == y[-1] and not np.ptp(y)):
             return self(SortedRows(y, weights), n)
         keywords = {name: _locked(weights) for name in self.keywords}
         return self._cut(_locked(y), n, keywords, is_sorted=False)

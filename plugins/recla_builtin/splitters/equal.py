@@ -41,7 +41,7 @@ def equal_width(y: Floats, n_intervals: int) -> Floats:
     ndarray
         ``n_intervals - 1`` cuts, or none if `y` is constant.
     """
-    low, width = y.min(), np.ptp(y)
+    width = y.max() - (low := y.min())
     if width == 0:
         return np.empty(0)
     offsets = width / n_intervals * np.arange(n_intervals + 1)
@@ -51,7 +51,7 @@ def equal_width(y: Floats, n_intervals: int) -> Floats:
     # ... and a value that rounding has put just above its cut belongs on it.
     for start in range(0, len(y), 1 << 14):
         block = y[start : start + (1 << 14)]
-        places = (block - low) / width * n_intervals
+        places = (block - low) / (width / n_intervals)
         nearest = np.rint(places)
         on_a_cut = np.abs(places - nearest) <= RELATIVE_TOLERANCE * n_intervals
         np.maximum.at(cuts, nearest[on_a_cut].astype(np.intp), block[on_a_cut])
