@@ -1,7 +1,7 @@
 """From class probabilities back to a number."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,13 +9,16 @@ from recla_core.arrays import Floats
 from recla_core.distributions.distribution import Distribution
 from recla_core.distributions.marginal import Classes
 
+FEW_CLASSES = 64
+"""Up to this many, or for an array stored by column, a product is far quicker than `cumsum`."""
+
 
 def median(probabilities: Floats, classes: Classes) -> Floats:
     """Take the weighted median of the class medians: the least expected absolute error."""
-    if len(classes) > 64:
+    if len(classes) > FEW_CLASSES and probabilities.flags.c_contiguous:
         cumulative = probabilities[:, :-1].cumsum(axis=1).T
     else:
-        cumulative = _running_sum(len(classes)) @ probabilities.T  # Faster than cumsum here.
+        cumulative = _running_sum(len(classes)) @ probabilities.T
     # Just under a half, so that rounding can't decide an exact tie.
     passed = (cumulative < 0.5 - 1e-9).view(np.uint8).sum(axis=0, dtype=np.uint8)
     return classes.medians.take(passed)
@@ -56,6 +59,6 @@ POINT_RULES: dict[str, Callable[[Floats, Classes], Floats]] = {
 }
 
 
-@cache
+@lru_cache(FEW_CLASSES)
 def _running_sum(n_classes: int) -> Floats:
     return np.tri(n_classes - 1, n_classes)

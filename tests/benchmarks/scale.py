@@ -72,7 +72,7 @@ def rows(learners, sizes):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--learners", nargs="*", default=["scorecard", "lda", "linear", "tree"])
+    parser.add_argument("--learners", nargs="*", default=["scorecard", "lda", "tree"])
     parser.add_argument("--rows", nargs="*", type=int, default=[10_000, 100_000, 1_000_000])
     options = parser.parse_args()
     runs = [subprocess.check_output([sys.executable, "-c", IMPORT]).split() for _ in range(3)]
