@@ -17,6 +17,9 @@ from recla_core.hooks.contracts import Decoder
 
 BLUR_WIDTHS = np.array([1e-9, 0.01, 0.03, 0.1, 0.3, np.inf])
 """In shares of the training rows: from no blur to the classes' overall frequencies."""
+NEARBY, LEAST_STEPS = 0.25, 10
+"""A gulf is an empty stretch wider than the span of this share of the rows on its two sides, and
+than so many usual steps between values, which is all that parts the levels of a rating."""
 _LOWER_LEVELS = np.array([0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4])
 LEVELS = np.r_[_LOWER_LEVELS, 0.5, 1 - _LOWER_LEVELS[::-1]]
 
@@ -46,11 +49,12 @@ class Corrections:
         blurs = [_blurs(fold.classes) for fold in folds]
         mix = _likeliest_mix(np.hstack(list(map(_likelihoods, folds, blurs))), weights)
         raw = [
-            (decode(fold.probabilities @ np.tensordot(mix, blur, 1), fold.classes), fold.y)
+            decode(fold.probabilities @ np.tensordot(mix, blur, 1), fold.classes)
             for fold, blur in zip(folds, blurs, strict=True)
         ]
-        calibration = calibrate(raw, weights, n_groups)
-        return cls(mix, calibration, [each.calibrated(calibration) for each, _ in raw])
+        pairs = list(zip(raw, map(_out_of_gulfs, folds), strict=True))
+        calibration = calibrate(pairs, weights, n_groups)
+        return cls(mix, calibration, [each.calibrated(calibration) for each in raw])
 
     def blur(self, classes: Classes) -> Floats:
         """Return the matrix that blurs probabilities of some classes."""
@@ -87,7 +91,29 @@ def _blurs(classes: Classes) -> Floats:
     centres = (classes.edges[:-1] + classes.edges[1:]) / 2
     distances = np.abs(centres[:, None] - centres) / BLUR_WIDTHS[:, None, None]
     affinities = np.exp(-distances.clip(max=100)) * np.diff(classes.edges).clip(min=1e-30)
+    islands = _gulfs(classes)[:, 0].searchsorted(classes.values[classes.bounds[:-1]])
+    affinities[np.isfinite(BLUR_WIDTHS)] *= islands[:, None] == islands
     return affinities / affinities.sum(axis=2, keepdims=True)
+
+
+def _gulfs(classes: Classes) -> Floats:
+    """Return the two ends of each gulf. Classes on two sides of one are no neighbours."""
+    marginal, firsts = classes.marginal, classes.bounds[1:-1]
+    low, high = (
+        marginal.values[marginal.locate((classes.edges[1:-1] + step).clip(0, 1))]
+        for step in (-NEARBY, NEARBY)
+    )
+    ends = marginal.values[np.column_stack([firsts - 1, firsts])]
+    gaps = ends[:, 1] - ends[:, 0]
+    return ends[gaps > np.maximum(high - low - gaps, LEAST_STEPS * marginal.usual_step)]
+
+
+def _out_of_gulfs(fold: HeldOut) -> Floats:
+    """Move a target in a gulf to the nearer end, or its level would be made to reach across."""
+    y = fold.y
+    for low, high in _gulfs(fold.classes):
+        y = np.where((low < y) & (y < high), np.where(y - low < high - y, low, high), y)
+    return y
 
 
 def _likelihoods(fold: HeldOut, blurs: Floats) -> Floats:

@@ -144,3 +144,16 @@ def test_a_share_is_located_in_a_long_target_as_by_binary_search(digits):
     shares = np.r_[draw.random(5000), marginal.edges[::7], -0.1, 0, 1, 1.1].reshape(1, -1)
     assert len(marginal.values) > 20_001
     assert np.array_equal(marginal.locate(shares), marginal.edges[1:-1].searchsorted(shares))
+
+
+@pytest.mark.parametrize("learner", ["scorecard", "lda"])
+@pytest.mark.parametrize("one_in", [300, 20])
+def test_a_far_group_that_a_column_explains_keeps_its_own_mean_and_range(learner, one_in):
+    generator = np.random.default_rng(0)
+    x, is_far = generator.random(3000), np.arange(3000) % one_in == 0
+    X, expected = np.c_[x, is_far], 50 + 10 * x + 3000 * is_far
+    model = ReclaRegressor(learner).fit(X, expected + generator.normal(size=3000))
+    means = model.predict_distribution(X).mean()
+    for rows in (is_far, ~is_far):
+        assert means[rows].sum() == pytest.approx(expected[rows].sum(), rel=0.02)
+    assert np.diff(model.predict_interval(X)).max() < 20
